@@ -1,0 +1,55 @@
+# How a source folder becomes a target.
+
+add_library(pleat_options INTERFACE)
+target_include_directories(pleat_options INTERFACE ${PROJECT_SOURCE_DIR}/csrc ${PROJECT_SOURCE_DIR})
+target_compile_options(pleat_options INTERFACE
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno
+  # LibTorch is built by GCC, whose mangling of constrained templates Clang 18 left behind.
+  $<$<CXX_COMPILER_ID:Clang>:-fclang-abi-compat=17>)
+
+# Linking pleat_torch is what lets a folder see LibTorch. at::parallel_for is inlined into its
+# caller, so the caller needs OpenMP too.
+add_library(pleat_torch INTERFACE)
+target_link_libraries(pleat_torch INTERFACE pleat_options torch OpenMP::OpenMP_CXX fmt::fmt
+                                            Threads::Threads)
+
+# One precompiled <torch/torch.h> serves every target that is marked TORCH.
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+add_library(pleat_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+target_link_libraries(pleat_precompiled PRIVATE pleat_torch)
+target_precompile_headers(pleat_precompiled PRIVATE <torch/torch.h> <fmt/format.h> <filesystem>)
+target_compile_options(pleat_precompiled PRIVATE
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+
+# Gives TARGET the sources under FOLDER, and the dependencies that follow:
+#   [TORCH] [PUBLIC library...] [PRIVATE library...]
+function(pleat_populate target folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "TORCH" "" "PUBLIC;PRIVATE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS ${folder}/cuda/*.cpp)
+  list(REMOVE_ITEM sources ${cuda_sources}) # Cuda.cmake adds these where they can be built.
+  target_sources(${target} PRIVATE ${sources})
+  target_link_libraries(${target} PUBLIC pleat_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(arg_TORCH)
+    target_link_libraries(${target} PUBLIC pleat_torch)
+    target_precompile_headers(${target} REUSE_FROM pleat_precompiled)
+  endif()
+
+  # A data file tables/NAME is embedded as a string literal: #include "tables/NAME.inc".
+  file(GLOB tables CONFIGURE_DEPENDS ${folder}/tables/*)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/embedded/${target})
+  foreach(table IN LISTS tables)
+    cmake_path(GET table FILENAME name)
+    file(READ ${table} text)
+    file(CONFIGURE OUTPUT ${generated}/tables/${name}.inc CONTENT "R\"table(@text@)table\"\n" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+    target_include_directories(${target} PRIVATE ${generated})
+  endforeach()
+endfunction()
+
+# Makes the library pleat_NAME from the folder .../NAME.
+function(pleat_library folder)
+  cmake_path(GET folder FILENAME name)
+  add_library(pleat_${name} STATIC)
+  pleat_populate(pleat_${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${ARGN})
+endfunction()

@@ -1,0 +1,248 @@
+#include "base/config.h"
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+#include <optional>
+#include <set>
+
+#include <fmt/ranges.h>
+#include <yaml-cpp/yaml.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace pleat {
+namespace {
+
+size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t substitution = diagonal + (letter == to[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({substitution, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const char* last = std::to_address(text.end());
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, number);
+  return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
+}
+
+/// Whole numbers may also be written like 1e5.
+std::optional<int64_t> parse_whole(std::string_view text) {
+  if (const auto whole = parse_number<int64_t>(text)) {
+    return whole;
+  }
+  const auto real = parse_number<double>(text);
+  if (real && std::abs(*real) < 0x1p53 && *real == std::trunc(*real)) {
+    return static_cast<int64_t>(*real);
+  }
+  return std::nullopt;
+}
+
+std::string describe_range(Range range) {
+  if (range.high < Range{}.high) {
+    return fmt::format("from {} to {}", range.low, range.high);
+  }
+  return range.low == kPositive.low ? "above 0" : fmt::format("of at least {}", range.low);
+}
+
+}  // namespace
+
+std::string Settings::Field::text() const {
+  return std::visit([](const auto* field) { return fmt::format("{}", *field); }, value);
+}
+
+void Settings::Field::set(std::string_view text, const std::string& place,
+                          const Path& folder) const {
+  const auto refuse = [&](std::string_view wanted) {
+    fail("{}: {} must be {}, not '{}'", place, key, wanted, text);
+  };
+  const auto assign = [&](auto* field, auto number, std::string_view kind) {
+    const double real = number ? static_cast<double>(*number) : std::nan("");
+    if (!(real >= range.low && real <= range.high)) {
+      refuse(fmt::format("{} {}", kind, describe_range(range)));
+    }
+    *field = number.value_or(0);
+  };
+  const std::string lower = lower_case(text);
+  if (const auto* whole = std::get_if<int64_t*>(&value)) {
+    assign(*whole, parse_whole(text), "a whole number");
+  } else if (const auto* real = std::get_if<double*>(&value)) {
+    assign(*real, parse_number<double>(text), "a number");
+  } else if (const auto* flag = std::get_if<bool*>(&value)) {
+    if (!YAML::convert<bool>::decode(YAML::Node(lower), **flag)) {
+      refuse("true or false");
+    }
+  } else if (const auto* path = std::get_if<Path*>(&value)) {
+    **path = text.empty() ? Path() : std::filesystem::weakly_canonical(folder / text);
+  } else if (choices.empty()) {
+    *std::get<std::string*>(value) = text;
+  } else if (std::ranges::count(choices, lower) > 0) {
+    *std::get<std::string*>(value) = lower;
+  } else {
+    refuse(fmt::format("one of {}", fmt::join(choices, ", ")));
+  }
+}
+
+/// One YAML text on its way into the settings.
+class Settings::Document {
+ public:
+  Document(const std::string& yaml, std::string origin, Path folder)
+      : origin_(std::move(origin)), folder_(std::move(folder)) {
+    std::vector<YAML::Node> documents;
+    try {
+      documents = YAML::LoadAll(yaml);
+    } catch (const YAML::Exception& error) {
+      fail("{}:{}: not valid YAML: {}", origin_, error.mark.line + 1, error.msg);
+    }
+    std::erase_if(documents, [](const YAML::Node& node) { return node.IsNull(); });
+    if (documents.size() != 1 || !documents[0].IsMap()) {
+      fail("{}: expected one YAML document of 'key: value' lines", origin_);
+    }
+    root_ = documents[0];
+  }
+
+  /// Applies the files that this one extends, and then this one.
+  void apply(const Settings& settings, int depth = 0) {
+    constexpr int kDeepest = 16;
+    if (const YAML::Node parent = std::as_const(root_)["extends"]) {
+      if (!parent.IsScalar() || depth == kDeepest) {
+        fail("{}: 'extends' must name one other file, and never in a circle", place(parent));
+      }
+      const Path file = folder_ / parent.Scalar();
+      Document(read_text(file), file.string(), file.parent_path()).apply(settings, depth + 1);
+      root_.remove("extends");
+    }
+    apply(settings, root_, "");
+  }
+
+ private:
+  std::string place(const YAML::Node& node) const {
+    return fmt::format("{}:{}", origin_, node.Mark().line + 1);
+  }
+
+  void apply(const Settings& settings, const YAML::Node& map, const std::string& prefix) {
+    for (const auto& entry : map) {
+      const std::string key = prefix + entry.first.Scalar();
+      const std::string where = place(entry.first);
+      const auto is_inside = [&](const Field& field) { return field.key.starts_with(key + "."); };
+      const bool is_section = std::ranges::any_of(settings.fields_, is_inside);
+      if (is_section && (entry.second.IsMap() || entry.second.IsNull())) {
+        apply(settings, entry.second, key + ".");
+        continue;
+      }
+      const Field& field = settings.find(key, where);
+      if (entry.second.IsMap() || entry.second.IsSequence()) {
+        fail("{}: {} takes one value", where, key);
+      }
+      if (!seen_.insert(key).second) {
+        fail("{}: {} is set twice", where, key);
+      }
+      field.set(entry.second.Scalar(), where, folder_);
+    }
+  }
+
+  std::string origin_;
+  Path folder_;
+  YAML::Node root_;
+  std::set<std::string> seen_;
+};
+
+void Settings::add(std::string_view name, int64_t& value, Range range) {
+  fields_.push_back({prefix_ + std::string(name), &value, range});
+}
+
+void Settings::add(std::string_view name, double& value, Range range) {
+  fields_.push_back({prefix_ + std::string(name), &value, range});
+}
+
+void Settings::add(std::string_view name, bool& value) {
+  fields_.push_back({prefix_ + std::string(name), &value});
+}
+
+void Settings::add(std::string_view name, std::string& value, std::vector<std::string> choices) {
+  fields_.push_back({prefix_ + std::string(name), &value, {}, std::move(choices)});
+}
+
+void Settings::add(std::string_view name, Path& value) {
+  fields_.push_back({prefix_ + std::string(name), &value});
+}
+
+const Settings::Field& Settings::find(std::string_view key, const std::string& place) const {
+  const auto field = std::ranges::find(fields_, key, &Field::key);
+  if (field != fields_.end()) {
+    return *field;
+  }
+  // Sections and last names count too, so that "trian" finds "train" and "steps" "train.steps".
+  std::pair<size_t, std::string> nearest{std::string::npos, ""};
+  const std::string wanted = lower_case(key.substr(0, 200));
+  for (const Field& candidate : fields_) {
+    const std::string& full = candidate.key;
+    if (full.starts_with(std::string(key) + ".")) {
+      fail("{}: {} is a section; set one of its keys, such as {}", place, key, full);
+    }
+    const std::string name = full.substr(full.rfind('.') + 1);
+    nearest = std::min(nearest, {edit_distance(wanted, full), full});
+    nearest = std::min(nearest, {2 * edit_distance(wanted, name) + 1, full});
+    for (size_t dot = full.find('.'); dot != std::string::npos; dot = full.find('.', dot + 1)) {
+      nearest =
+          std::min(nearest, {edit_distance(wanted, full.substr(0, dot)), full.substr(0, dot)});
+    }
+  }
+  fail("{}: unknown config key '{}'; did you mean '{}'?", place, key, nearest.second);
+}
+
+void Settings::read(const Path& file) {
+  Document(read_text(file), file.string(), std::filesystem::absolute(file).parent_path())
+      .apply(*this);
+}
+
+void Settings::parse(const std::string& yaml, const std::string& origin) {
+  Document(yaml, origin, std::filesystem::current_path()).apply(*this);
+}
+
+void Settings::apply(std::span<const std::string> overrides) {
+  const std::string place = "command line";
+  for (const std::string_view argument : overrides) {
+    const size_t equals = argument.find('=');
+    if (equals == std::string_view::npos) {
+      fail("{}: expected key=value, not '{}'", place, argument);
+    }
+    find(trim(argument.substr(0, equals)), place)
+        .set(trim(argument.substr(equals + 1)), place, std::filesystem::current_path());
+  }
+}
+
+std::string Settings::yaml() const {
+  const YAML::Node root(YAML::NodeType::Map);
+  for (const Field& field : fields_) {
+    YAML::Node node = root;
+    for (const std::string_view name : split(field.key, '.')) {
+      node.reset(node[std::string(name)]);
+    }
+    node = field.text();
+  }
+  return YAML::Dump(root) + "\n";
+}
+
+std::vector<std::string> Settings::differences(const Settings& other) const {
+  std::vector<std::string> keys;
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    if (fields_[i].text() != other.fields_.at(i).text()) {
+      keys.push_back(fields_[i].key);
+    }
+  }
+  return keys;
+}
+
+}  // namespace pleat

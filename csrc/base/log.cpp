@@ -1,0 +1,20 @@
+#include "base/log.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cstdio>
+
+#include <unistd.h>
+
+namespace pleat {
+
+bool logs_to_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+void log_line(std::string_view line) {
+  std::string text(line);
+  std::ranges::replace_if(text, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  constexpr std::string_view kEraseProgressBar = "\r\033[K";
+  fmt::print(stderr, "{}{}\n", logs_to_terminal() ? kEraseProgressBar : "", text);
+}
+
+}  // namespace pleat

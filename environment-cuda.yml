@@ -1,0 +1,33 @@
+# The CUDA build, which ./run picks on a machine with an NVIDIA GPU.
+name: pleat-cuda
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - libtorch=2.10.0=cuda130*
+  - cuda-version=13.0
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-nvrtc-dev
+  - cuda-nvtx-dev
+  - libcublas-dev
+  - libcusolver-dev
+  - libcusparse-dev
+  - gxx_linux-64=14
+  - clangxx=22
+  - llvm-openmp
+  - lld
+  - cmake
+  - ninja
+  - ccache
+  - cli11
+  - fmt
+  - gemmi
+  - gtest
+  - indicators
+  - libhwy
+  - libzip
+  - mimalloc
+  - nlohmann_json
+  - yaml-cpp
+  - zlib

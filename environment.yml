@@ -1,0 +1,24 @@
+# The CPU build. ./run creates this environment in the user's cache folder.
+name: pleat
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - libtorch=2.10.0=cpu_mkl*
+  - clangxx=22
+  - llvm-openmp
+  - lld
+  - cmake
+  - ninja
+  - ccache
+  - cli11
+  - fmt
+  - gemmi
+  - gtest
+  - indicators
+  - libhwy
+  - libzip
+  - mimalloc
+  - nlohmann_json
+  - yaml-cpp
+  - zlib

@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Suites whose names start with "Shared" read the folder that PLEAT_TEST_DATA names, and suites
+# whose names start with "Long" take minutes. Each kind is registered only on request.
+set(excluded "")
+if(NOT IS_DIRECTORY "$ENV{PLEAT_TEST_DATA}")
+  string(APPEND excluded ":Shared*")
+endif()
+if(NOT "$ENV{PLEAT_LONG_TESTS}")
+  string(APPEND excluded ":Long*")
+endif()
+
+pleat_library(support PUBLIC pleat_base GTest::gmock GTest::gtest_main)
+target_compile_definitions(pleat_support PRIVATE PLEAT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Makes the program test_NAME from the folder NAME.
+function(pleat_tests name)
+  add_executable(test_${name})
+  pleat_populate(test_${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${ARGN} PUBLIC pleat_support)
+  gtest_discover_tests(test_${name} TEST_FILTER "-${excluded}" DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+pleat_tests(base)
+pleat_tests(bio PRIVATE pleat_bio nlohmann_json::nlohmann_json ZLIB::ZLIB)
+pleat_tests(metrics PRIVATE pleat_metrics)
+pleat_tests(ops TORCH PRIVATE pleat_ops hwy::hwy)
