@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "base/files.h"
+#include "bio/residues.h"
+
+namespace pleat::bio {
+
+/// A multiple sequence alignment in the columns of its first row, the query.
+struct Alignment {
+  std::string query;          ///< Upper-case letters, as in the file
+  std::vector<Token> tokens;  ///< [row, column]
+  /// [row, column]: the residues that a row inserts before each column, which AlphaFold calls
+  /// deletions.
+  std::vector<uint16_t> deletions;
+  /// All inserted residues of the file, those after the last column too.
+  int64_t insertions = 0;
+
+  int64_t length() const { return std::ssize(query); }
+  int64_t depth() const { return std::ssize(tokens) / length(); }
+  std::span<const Token> row(int64_t index) const {
+    return std::span(tokens).subspan(index * length(), length());
+  }
+};
+
+/// Reads every row of an A3M or Stockholm file, plain or gzipped.
+Alignment read_alignment(const Path& path);
+
+/// The alignment of a sequence with nothing else.
+Alignment single_sequence(std::string_view sequence);
+
+/// Keeps the first of the rows that have the same residues in every column.
+Alignment without_repeats(const Alignment& alignment);
+
+}  // namespace pleat::bio

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <bitset>
+#include <span>
+
+#include "base/files.h"
+#include "bio/residues.h"
+
+namespace pleat::bio {
+
+/// One residue's heavy atoms in the atom37 layout. Absent ones are at the origin.
+struct ResidueAtoms {
+  std::array<Vec3, kAtom37> positions{};
+  std::bitset<kAtom37> present;
+};
+
+/// A protein chain over its whole sequence, unresolved residues included.
+struct Chain {
+  std::string id;                      ///< The author's
+  std::string sequence;                ///< Upper-case letters; a modified residue has its parent's
+  std::vector<ResidueAtoms> residues;  ///< One for each letter
+  /// For each letter, the component code in the file: "ALA", "MSE".
+  std::vector<std::string> components;
+
+  /// The number of residues that have an alpha carbon.
+  int64_t resolved_residues() const;
+};
+
+struct Structure {
+  std::vector<Chain> chains;  ///< The protein chains of the first model
+  float resolution = 0;       ///< Å; 0 if the file gives none
+};
+
+/// Reads mmCIF or PDB, plain or gzipped.
+Structure read_structure(const Path& path);
+
+/// A predicted chain as mmCIF, with each residue's pLDDT in the B-factor column.
+std::string to_mmcif(std::string_view name, const Chain& chain, std::span<const float> plddt);
+
+}  // namespace pleat::bio

@@ -1,0 +1,12 @@
+#pragma once
+
+// Every operation, for the back ends.
+
+#include "ops/attention.h"
+#include "ops/axial_attention.h"
+#include "ops/clash.h"
+#include "ops/frame_aligned_error.h"
+#include "ops/linear.h"
+#include "ops/outer_product_mean.h"
+#include "ops/transition.h"
+#include "ops/triangle_multiplication.h"

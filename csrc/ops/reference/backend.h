@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ops/operations.h"
+
+/// Plain ATen code for any device and type: the specification of each operation. One that is made
+/// of other operations runs those on `parts`.
+namespace pleat::ops::reference {
+
+Tensor run(const Attention& op);
+Tensor run(const AxialAttention& op, Kernels parts);
+Tensor run(const Clash& op);
+Tensor run(const FrameAlignedError& op);
+Tensor run(const Linear& op);
+Tensor run(const OuterProductMean& op, Kernels parts);
+Tensor run(const Transition& op, Kernels parts);
+Tensor run(const TriangleMultiplication& op, Kernels parts);
+
+inline Tensor normalize(const Tensor& input, const Affine& norm, Kernels kernels) {
+  return ops::run(Linear{.input = input, .norm = norm}, kernels);
+}
+
+inline Tensor project(const Tensor& input, const Affine& projection, Kernels kernels) {
+  return ops::run(Linear{.input = input, .projection = projection}, kernels);
+}
+
+inline Tensor drop(const Tensor& update, const Tensor& factors) {
+  return factors.defined() ? update * factors : update;
+}
+
+}  // namespace pleat::ops::reference

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/random.h"
+#include "runtime/tensor.h"
+
+namespace pleat {
+
+/// Which implementation of the operations in ops/ runs.
+enum class Kernels {
+  kReference,  ///< LibTorch's own kernels.
+  kFused,      ///< Pleat's, wherever there is one for the device, type and shape.
+};
+
+/// How a forward pass is executed. Modules hand it down, and state only the mathematics.
+struct Context {
+  Kernels kernels = Kernels::kFused;
+  /// The type of the trunk's activations. Weights, geometry, heads and losses keep their own.
+  torch::Dtype dtype = torch::kFloat32;
+  /// Whether blocks are computed again in the backward pass, so as not to keep their activations.
+  bool recompute = false;
+  /// The sample's seed as an int64 scalar on the device, where a captured CUDA graph can be given
+  /// a new one. Without it there is no dropout.
+  Tensor dropout_seed;
+  /// The place in the network: recycle, stack, block.
+  Seed site;
+
+  Context at(const auto& place) const {
+    Context inner = *this;
+    inner.site = site.at(place);
+    return inner;
+  }
+
+  /// Factors of 0 or 1 / (1 - rate) in the type and on the device of `like`, which depend only on
+  /// the sample, the site and `name`. Undefined when there is nothing to drop.
+  Tensor dropout_factors(std::string_view name, double rate, torch::IntArrayRef shape,
+                         const Tensor& like) const;
+
+  /// `input` with each element dropped on its own.
+  Tensor dropout(std::string_view name, double rate, const Tensor& input) const;
+};
+
+/// A seed in the form of Context::dropout_seed.
+Tensor seed_tensor(Seed seed);
+
+}  // namespace pleat

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <torch/types.h>
+
+namespace pleat {
+
+using torch::Tensor;
+
+}  // namespace pleat
