@@ -21,6 +21,9 @@ struct Chain {
   std::vector<ResidueAtoms> residues;  ///< One for each letter
   /// For each letter, the component code in the file: "ALA", "MSE".
   std::vector<std::string> components;
+  /// For each letter, its place along the chain, from 0. It counts up by one, except that it jumps
+  /// over a break whose residues the file does not name.
+  std::vector<int32_t> residue_index;
 
   /// The number of residues that have an alpha carbon.
   int64_t resolved_residues() const;
@@ -34,7 +37,8 @@ struct Structure {
 /// Reads mmCIF or PDB, plain or gzipped.
 Structure read_structure(const Path& path);
 
-/// A predicted chain as mmCIF, with each residue's pLDDT in the B-factor column.
+/// A predicted chain as mmCIF, with each residue's pLDDT in the B-factor column. Reads
+/// the chain's `sequence` and `residues`, and its `id` and `residue_index` unless they are empty.
 std::string to_mmcif(std::string_view name, const Chain& chain, std::span<const float> plddt);
 
 }  // namespace pleat::bio
