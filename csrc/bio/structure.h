@@ -21,6 +21,9 @@ struct Chain {
   std::vector<ResidueAtoms> residues;  ///< One for each letter
   /// For each letter, the component code in the file: "ALA", "MSE".
   std::vector<std::string> components;
+  /// For each letter, the author's number and insertion code, "52A". Empty where there are no
+  /// atoms.
+  std::vector<std::string> numbers;
   /// For each letter, its place along the chain, from 0. It counts up by one, except that it jumps
   /// over a break whose residues the file does not name.
   std::vector<int32_t> residue_index;

@@ -17,6 +17,7 @@ struct TemplateSet {
 
 /// Reads a JSON list of {"file", "auth_chain", "query_indices", "template_indices"}. Indices count
 /// from 0, along the query and along the template chain's whole sequence. Files are in `folder`.
+/// An entry's "template_seqres", if it has one, must be that sequence.
 TemplateSet read_templates(const Path& mapping, const Path& folder, int64_t query_length);
 
 }  // namespace pleat::bio

@@ -1,0 +1,200 @@
+#include "bio/alignment.h"
+
+#include <cctype>
+#include <limits>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "bio/records.h"
+
+namespace pleat::bio {
+namespace {
+
+/// What each byte of a row means: a token, which fills a column of the file, or one of these.
+enum : Token { kInserted = kTokens, kPadding, kInvalid };
+using Alphabet = std::array<Token, 256>;
+
+/// In A3M, lower case is inserted between columns. In a grid, every character is a column.
+enum class Layout { kA3m, kGrid };
+
+constexpr Alphabet make_alphabet(Layout layout) {
+  Alphabet alphabet{};
+  alphabet.fill(kInvalid);
+  for (char letter = 'A'; letter <= 'Z'; ++letter) {
+    alphabet[letter] = aligned_token(letter);
+    alphabet[letter - 'A' + 'a'] = layout == Layout::kA3m ? Token{kInserted} : alphabet[letter];
+  }
+  alphabet['-'] = alphabet['~'] = kGap;
+  alphabet['.'] = layout == Layout::kA3m ? Token{kPadding} : kGap;
+  alphabet[' '] = alphabet['\t'] = kPadding;
+  return alphabet;
+}
+
+/// Lays rows on the columns where the query has a residue.
+class AlignmentBuilder {
+ public:
+  AlignmentBuilder(Path path, const Record& query, Layout layout)
+      : path_(std::move(path)), alphabet_(make_alphabet(layout)) {
+    for_each_character(query, [&](unsigned char character, Token token) {
+      if (token <= kGap) {
+        is_query_column_.push_back(token != kGap ? 1 : 0);
+      }
+      if (token < kGap) {
+        alignment_.query += static_cast<char>(std::toupper(character));
+      }
+    });
+    if (alignment_.query.empty()) {
+      fail("{}:{}: the query '{}' has no residues", path_, query.line, query.name);
+    }
+  }
+
+  Alignment build(std::span<const Record> rows) && {
+    for (const Record& row : rows) {
+      add(row, &row == &rows.back());
+    }
+    return std::move(alignment_);
+  }
+
+ private:
+  void for_each_character(const Record& row, const auto& visit) const {
+    for (const Line& line : row.body) {
+      std::string_view text = line.text;
+      if (&line == &row.body.back() && text.ends_with('*')) {  // A translated stop codon.
+        text.remove_suffix(1);
+      }
+      for (const unsigned char character : text) {
+        const Token token = alphabet_[character];
+        if (token == kInvalid) {
+          fail("{}:{}: {} in row '{}' is neither a residue nor a gap", path_, line.number,
+               describe_character(static_cast<char>(character)), row.name);
+        }
+        visit(character, token);
+      }
+    }
+  }
+
+  void add(const Record& row, bool is_last) {
+    constexpr int64_t kMostDeletions = std::numeric_limits<uint16_t>::max();
+    const size_t start = alignment_.tokens.size();
+    alignment_.tokens.resize(start + alignment_.length());
+    alignment_.deletions.resize(start + alignment_.length());
+    Token* tokens = &alignment_.tokens[start];
+    uint16_t* deletions = &alignment_.deletions[start];
+    const std::span is_query_column(is_query_column_);
+    size_t column = 0;
+    int64_t inserted = 0;
+    int64_t inserted_before = 0;
+    for_each_character(row, [&](unsigned char, Token token) {
+      if (token <= kGap && column < is_query_column.size() && is_query_column[column] != 0) {
+        *tokens++ = token;
+        *deletions++ = static_cast<uint16_t>(std::min(inserted - inserted_before, kMostDeletions));
+        inserted_before = inserted;
+      } else if (token != kGap && token != kPadding) {
+        ++inserted;
+      }
+      column += token <= kGap ? 1 : 0;
+    });
+    if (column != is_query_column.size()) {
+      fail("{}:{}: row '{}' has {} columns, but the query has {}{}", path_, row.line, row.name,
+           column, is_query_column.size(),
+           is_last && column < is_query_column.size() ? "; is the file truncated?" : "");
+    }
+    alignment_.insertions += inserted;
+  }
+
+  Path path_;
+  Alphabet alphabet_;
+  std::vector<uint8_t> is_query_column_;
+  Alignment alignment_;
+};
+
+/// HH-suite stores secondary structure and accessibility as rows.
+bool is_annotation(const Record& row) {
+  constexpr std::array<std::string_view, 5> kNames{"ss_pred", "ss_conf", "ss_dssp", "sa_dssp",
+                                                   "aa_pred"};
+  return std::ranges::count(kNames, row.name) > 0;
+}
+
+std::vector<Record> a3m_rows(const Path& path, std::string_view text) {
+  std::vector<Record> rows = split_records(text);
+  if (!rows.empty() && rows[0].line == 0) {
+    fail("{}:{}: expected a '>' line (A3M) or '# STOCKHOLM 1.0'", path, rows[0].body[0].number);
+  }
+  std::erase_if(rows, is_annotation);
+  return rows;
+}
+
+/// Gathers each name's lines from all the blocks.
+std::vector<Record> stockholm_rows(const Path& path, std::string_view text) {
+  std::vector<Record> rows;
+  std::unordered_map<std::string_view, size_t> row_of_name;
+  int64_t number = 0;
+  bool ended = false;
+  for (const std::string_view line : lines(text)) {
+    ++number;
+    if (line.empty() || line[0] == '#') {
+      continue;
+    }
+    if (ended) {
+      fail("{}:{}: a second alignment follows the '//' line; keep only one", path, number);
+    }
+    ended = line == "//";
+    if (!ended) {
+      const std::string_view name = line.substr(0, line.find_first_of(" \t"));
+      const auto [entry, is_new] = row_of_name.try_emplace(name, rows.size());
+      if (is_new) {
+        rows.push_back({name, number});
+      }
+      rows[entry->second].body.push_back({number, trim(line.substr(name.size()))});
+    }
+  }
+  if (!ended) {
+    fail("{}: the Stockholm file is truncated: it has no closing '//' line", path);
+  }
+  return rows;
+}
+
+bool has_lower_case(const Record& row) {
+  return std::ranges::any_of(row.body, [](const Line& line) {
+    return std::ranges::any_of(line.text, [](unsigned char c) { return std::islower(c) != 0; });
+  });
+}
+
+}  // namespace
+
+Alignment read_alignment(const Path& path) {
+  const std::string text = read_text(path);
+  const bool is_stockholm = lower_case(trim(text).substr(0, 11)) == "# stockholm";
+  const std::vector<Record> rows = is_stockholm ? stockholm_rows(path, text) : a3m_rows(path, text);
+  if (rows.empty()) {
+    fail("{}: the alignment has no sequences", path);
+  }
+  // A query cannot insert into itself, so lower case there means aligned FASTA or A2M.
+  const Layout layout = is_stockholm || has_lower_case(rows[0]) ? Layout::kGrid : Layout::kA3m;
+  return AlignmentBuilder(path, rows[0], layout).build(rows);
+}
+
+Alignment single_sequence(std::string_view sequence) {
+  Alignment alignment{.query = std::string(sequence)};
+  std::ranges::transform(sequence, std::back_inserter(alignment.tokens), aligned_token);
+  alignment.deletions.resize(sequence.size());
+  return alignment;
+}
+
+Alignment without_repeats(const Alignment& alignment) {
+  Alignment kept{.query = alignment.query, .insertions = alignment.insertions};
+  std::unordered_set<std::string_view> seen;
+  for (int64_t index = 0; index < alignment.depth(); ++index) {
+    const std::span<const Token> row = alignment.row(index);
+    if (seen.emplace(reinterpret_cast<const char*>(row.data()), row.size()).second) {
+      const auto deletions = alignment.deletions.begin() + index * alignment.length();
+      kept.tokens.insert(kept.tokens.end(), row.begin(), row.end());
+      kept.deletions.insert(kept.deletions.end(), deletions, deletions + alignment.length());
+    }
+  }
+  return kept;
+}
+
+}  // namespace pleat::bio

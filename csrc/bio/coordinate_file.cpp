@@ -1,0 +1,175 @@
+#include "bio/coordinate_file.h"
+
+#include <gemmi/mmcif.hpp>
+#include <gemmi/numb.hpp>
+#include <gemmi/pdb.hpp>
+#include <gemmi/read_cif.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace pleat::bio {
+namespace {
+
+using Lines = std::vector<std::string_view>;
+
+/// Columns of a PDB atom record, from 0 (wwPDB format 3.3).
+constexpr size_t kAltLocColumn = 16;
+constexpr size_t kChainColumn = 21;
+constexpr size_t kNumberColumn = 22;
+constexpr size_t kXColumn = 30;
+constexpr size_t kCoordinateWidth = 8;
+constexpr size_t kOccupancyColumn = 54;
+constexpr size_t kOccupancyEnd = 60;
+constexpr size_t kElementEnd = 78;
+
+bool is_atom(std::string_view line) {
+  return line.starts_with("ATOM") || line.starts_with("HETATM");
+}
+
+/// gemmi would read an overflowed or shifted field as some other number.
+void check_atom_record(const Path& path, size_t number, std::string_view line) {
+  if (line.size() < kOccupancyColumn) {
+    fail("{}:{}: the atom record is truncated: its coordinates must reach column {}", path, number,
+         kOccupancyColumn);
+  }
+  for (size_t column = kXColumn; column < kOccupancyColumn; column += kCoordinateWidth) {
+    const std::string field(trim(line.substr(column, kCoordinateWidth)));
+    if (!std::isfinite(gemmi::cif::as_number(field))) {
+      fail("{}:{}: the coordinate '{}' in columns {}-{} is not a finite number", path, number,
+           field, column + 1, column + kCoordinateWidth);
+    }
+  }
+}
+
+/// Whether a last line that has no line end stops short of the atom record before it.
+bool ends_in_mid_record(const Lines& all) {
+  const std::string_view last = all.back();
+  const auto before = std::find_if(all.rbegin() + 1, all.rend(), is_atom);
+  const auto is_like = [&](std::string_view record) {
+    return last.starts_with(record) || record.starts_with(last);
+  };
+  return !last.empty() && before != all.rend() &&
+         std::ranges::any_of(Lines{"ATOM", "HETATM", "ANISOU"}, is_like) &&
+         last.size() < std::min(before->size(), kElementEnd);
+}
+
+/// The records of the first model that matter here, so that a fault in any other does no harm.
+std::string essential_records(const Lines& all) {
+  std::string text;
+  int previous = INT_MIN;
+  for (const std::string_view line : all) {
+    const bool has_atoms = previous != INT_MIN;
+    if (has_atoms && (line.starts_with("END") || line.starts_with("MODEL "))) {
+      break;
+    }
+    if (is_atom(line)) {
+      // Old files have an entry code and a line number where the element and the charge now go.
+      std::string atom(line.substr(0, kOccupancyEnd));
+      if (atom[kChainColumn] == ' ') {
+        atom[kChainColumn - 1] = ' ';  // The fourth letter of a force field's residue name.
+      }
+      // Where the numbering starts again, gemmi would merge residues unless a TER parts them.
+      const int number = gemmi::string_to_int(&atom[kNumberColumn], false, 4);
+      if (number < previous && atom[kAltLocColumn] == ' ') {
+        text += "TER\n";
+      }
+      previous = number;
+      text.append(atom).append("\n");
+    } else if (line.starts_with("SEQRES") || line.starts_with("MODRES") ||
+               line.starts_with("TER") || line.starts_with("REMARK   2")) {
+      text.append(line).append("\n");
+    }
+  }
+  return text;
+}
+
+CoordinateFile read_pdb(const Path& path, const Lines& all, std::string_view last) {
+  int open_models = 0;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (is_atom(all[i])) {
+      check_atom_record(path, i + 1, all[i]);
+    }
+    open_models += (all[i].starts_with("MODEL ") ? 1 : 0) - (all[i].starts_with("ENDMDL") ? 1 : 0);
+  }
+  const bool is_open_ended = is_atom(last) || last.starts_with("ANISOU");
+  if (ends_in_mid_record(all) || (is_open_ended && open_models > 0)) {
+    fail("{}: the file is truncated: it stops in the middle of a record or a model", path);
+  }
+  return {gemmi::read_pdb_string(essential_records(all), path, {.split_chain_on_ter = true}),
+          is_open_ended};
+}
+
+/// In the order that AlphaFold's mmcif_parsing.py tries them.
+double mmcif_resolution(gemmi::cif::Block& block) {
+  for (const char* tag :
+       {"_refine.ls_d_res_high", "_em_3d_reconstruction.resolution", "_reflns.d_resolution_high"}) {
+    gemmi::cif::Column column = block.find_values(tag);
+    if (column.length() > 0 && gemmi::cif::as_number(column[0]) > 0) {
+      return gemmi::cif::as_number(column[0]);
+    }
+  }
+  return 0;
+}
+
+CoordinateFile read_mmcif(const Path& path, std::string_view text, const Lines& all,
+                          std::string_view last) {
+  gemmi::cif::Document document =
+      gemmi::read_cif_from_memory(text.data(), text.size(), path.c_str());
+  gemmi::cif::Block& block = document.blocks.at(0);
+  // Scripts leave out columns that say nothing here, but that gemmi asks for.
+  for (const char* tag : {"_atom_site.id", "_atom_site.type_symbol", "_atom_site.label_alt_id",
+                          "_atom_site.label_asym_id"}) {
+    gemmi::cif::Loop* atoms = block.find_values("_atom_site.Cartn_x").get_loop();
+    if (atoms != nullptr && !atoms->has_tag(tag)) {
+      atoms->add_columns({tag}, ".");
+    }
+  }
+  // A writer that puts a '#' line between categories puts one after the last too.
+  CoordinateFile file{gemmi::make_structure_from_block(block),
+                      is_atom(last) && std::ranges::count(all, "#") > 0};
+  file.structure.resolution = mmcif_resolution(block);
+  return file;
+}
+
+void check_atoms(const Path& path, const gemmi::Structure& structure) {
+  if (structure.models.empty() || structure.models[0].chains.empty()) {
+    fail("{}: the file has no atoms; expected PDB or mmCIF coordinates", path);
+  }
+  for (const gemmi::const_CRA site : structure.models[0].all()) {
+    if (!std::isfinite(static_cast<float>(site.atom->pos.length_sq()))) {
+      fail("{}: the position of atom {} is not a finite number", path, gemmi::atom_str(site));
+    }
+  }
+}
+
+}  // namespace
+
+CoordinateFile read_coordinate_file(const Path& path) {
+  const std::string text = read_text(path);
+  const Lines all = lines(text);
+  const auto first = std::ranges::find_if(
+      all, [](std::string_view line) { return !line.empty() && line[0] != '#'; });
+  const auto last =
+      std::find_if_not(all.rbegin(), all.rend(), std::mem_fn(&std::string_view::empty));
+  CoordinateFile file;
+  if (first != all.end()) {
+    const bool is_mmcif = lower_case(*first).starts_with("data_");
+    try {
+      const std::string_view content(text.data(), last->data() + last->size());
+      file = is_mmcif ? read_mmcif(path, content, all, *last) : read_pdb(path, all, *last);
+    } catch (const InputError&) {
+      throw;
+    } catch (const std::exception& error) {
+      std::string_view cause = lines(error.what())[0];
+      if (cause.starts_with(path.native() + ":")) {
+        cause.remove_prefix(path.native().size() + 1);
+      }
+      fail("{}: truncated or malformed {}: {}", path, is_mmcif ? "mmCIF" : "PDB", trim(cause));
+    }
+  }
+  check_atoms(path, file.structure);
+  return file;
+}
+
+}  // namespace pleat::bio

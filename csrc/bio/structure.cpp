@@ -1,0 +1,208 @@
+#include "bio/structure.h"
+
+#include "base/error.h"
+#include "bio/coordinate_file.h"
+#include "bio/occupant.h"
+#include "bio/sites.h"
+
+namespace pleat::bio {
+namespace {
+
+/// A chain as the file has it.
+struct Polymer {
+  std::string id;
+  std::vector<std::string> declared;  ///< Components from SEQRES or _entity_poly_seq, if any
+  std::vector<Site> sites;
+};
+
+class StructureReader {
+ public:
+  explicit StructureReader(const Path& path) : path_(path), file_(read_coordinate_file(path)) {}
+
+  Structure read() const {
+    std::vector<Polymer> polymers;
+    for (const gemmi::Chain& part : file_.structure.models[0].chains) {
+      if (Polymer polymer = read_part(part); !polymer.sites.empty()) {
+        join(polymers, std::move(polymer));
+      }
+    }
+    Structure structure{.resolution = static_cast<float>(file_.structure.resolution)};
+    for (const Polymer& polymer : polymers) {
+      structure.chains.push_back(polymer.declared.empty() ? from_sites(polymer)
+                                                          : from_declared(polymer));
+    }
+    if (file_.is_open_ended && !polymers.empty() &&
+        structure.chains.back().numbers.back().empty()) {
+      fail(
+          "{}: the file looks truncated: it stops before the end of chain {}, with no closing "
+          "line (END in PDB, # in mmCIF)",
+          path_, structure.chains.back().id);
+    }
+    name_chains(structure.chains);
+    return structure;
+  }
+
+ private:
+  const gemmi::Entity* entity_of(const gemmi::Chain& part, const gemmi::Residue& residue) const {
+    const gemmi::Structure& structure = file_.structure;
+    if (structure.input_format == gemmi::CoorFormat::Pdb) {
+      return structure.get_entity(part.name);
+    }
+    const gemmi::Entity* entity = structure.get_entity(residue.entity_id);
+    return entity != nullptr ? entity
+                             : gemmi::find_entity_of_subchain(residue.subchain, structure.entities);
+  }
+
+  /// The residue as a site, if it is an amino acid by its name or by its backbone.
+  std::optional<Site> read_site(const gemmi::Chain& part, const gemmi::Residue& residue) const {
+    const std::optional<char> letter = parent_letter(file_.structure, residue.name);
+    Occupant occupant = read_occupant(residue, letter.value_or('X'));
+    const auto& present = occupant.atoms.present;
+    if (!letter && !(present[kN] && present[kCA] && present[kC])) {
+      return std::nullopt;
+    }
+    constexpr double kFarthestConformer = 2.5;  // Å
+    for (const gemmi::Atom& atom : residue.atoms) {
+      if (atom.name == "CA" && !atom.has_altloc() &&
+          atom.pos.dist(residue.find_atom("CA", '*')->pos) > kFarthestConformer) {
+        fail("{}: chain {} has two residues named {}; number them apart", path_, part.name,
+             residue.str());
+      }
+    }
+    return Site{residue.seqid.num.value,
+                residue.seqid.str(),
+                residue.label_seq ? std::optional(*residue.label_seq - 1) : std::nullopt,
+                {std::move(occupant)}};
+  }
+
+  /// The amino acids of a run of residues under one chain name, less free ones: those in HETATM
+  /// records that no entity, bond or ATOM record on each side ties to the chain.
+  Polymer read_part(const gemmi::Chain& part) const {
+    Polymer polymer{part.name};
+    std::vector<Site> sites;
+    std::vector<bool> is_tied;
+    for (const gemmi::Residue& residue : part.residues) {
+      const gemmi::Entity* entity = entity_of(part, residue);
+      const bool is_polymer = entity == nullptr ||
+                              entity->entity_type == gemmi::EntityType::Polymer ||
+                              entity->entity_type == gemmi::EntityType::Unknown;
+      std::optional<Site> site = is_polymer ? read_site(part, residue) : std::nullopt;
+      if (!site || (entity != nullptr && gemmi::is_polynucleotide(entity->polymer_type))) {
+        continue;
+      }
+      if (sites.empty() && entity != nullptr) {
+        std::ranges::transform(entity->full_sequence, std::back_inserter(polymer.declared),
+                               gemmi::Entity::first_mon);
+      }
+      if (!sites.empty() && sites.back().label == site->label &&
+          residue.atoms.back().has_altloc()) {
+        std::vector<Occupant>& occupants = sites.back().occupants;
+        occupants.push_back(site->occupants[0]);
+        std::ranges::stable_sort(occupants, std::greater(), &Occupant::occupancy);
+      } else {
+        is_tied.push_back(residue.het_flag != 'H' || (entity != nullptr && site->index));
+        sites.push_back(std::move(*site));
+      }
+    }
+    const auto first_tied = std::ranges::find(is_tied, true) - is_tied.begin();
+    const auto end_tied = is_tied.rend() - std::find(is_tied.rbegin(), is_tied.rend(), true);
+    for (int64_t i = 0; i < std::ssize(sites); ++i) {
+      if ((i >= first_tied && i < end_tied) || (i > 0 && are_bonded(sites[i - 1], sites[i])) ||
+          (i + 1 < std::ssize(sites) && are_bonded(sites[i], sites[i + 1]))) {
+        polymer.sites.push_back(sites[i]);
+      }
+    }
+    return polymer;
+  }
+
+  /// A part continues the last chain of its name, as after a TER at a break. It starts another if
+  /// it is not bonded to that one and either repeats its numbers or has only a TER to go by.
+  static void join(std::vector<Polymer>& polymers, Polymer part) {
+    const auto chain = std::ranges::find(polymers.rbegin(), polymers.rend(), part.id, &Polymer::id);
+    const Site& first = part.sites[0];
+    if (chain == polymers.rend() ||
+        (!are_bonded(chain->sites.back(), first) &&
+         (std::ranges::count(chain->sites, first.label, &Site::label) > 0 ||
+          (part.id.empty() && part.declared.empty())))) {
+      polymers.push_back(std::move(part));
+    } else {
+      std::ranges::move(part.sites, std::back_inserter(chain->sites));
+    }
+  }
+
+  static Chain from_sites(const Polymer& polymer) {
+    Chain chain{.id = polymer.id};
+    const Site* previous = nullptr;
+    for (const Site& site : polymer.sites) {
+      const Occupant& occupant = site.occupants[0];
+      chain.sequence += occupant.letter;
+      chain.residues.push_back(occupant.atoms);
+      chain.components.push_back(occupant.component);
+      chain.numbers.push_back(site.label);
+      chain.residue_index.push_back(previous == nullptr ? 0
+                                                        : chain.residue_index.back() + 1 +
+                                                              missing_between(*previous, site));
+      previous = &site;
+    }
+    return chain;
+  }
+
+  Chain from_declared(const Polymer& polymer) const {
+    const size_t length = polymer.declared.size();
+    if (polymer.sites.size() > length) {
+      fail("{}: chain {} has {} residues with atoms, but its declared sequence (SEQRES) has {}",
+           path_, polymer.id, polymer.sites.size(), length);
+    }
+    Chain chain{.id = polymer.id, .components = polymer.declared};
+    chain.residues.resize(length);
+    chain.numbers.resize(length);
+    for (const std::string& component : polymer.declared) {
+      chain.residue_index.push_back(static_cast<int32_t>(chain.sequence.size()));
+      chain.sequence += parent_letter(file_.structure, component).value_or('X');
+    }
+    const std::vector<int> positions = place_sites(polymer.sites, chain.sequence);
+    for (size_t i = 0; i < positions.size(); ++i) {
+      const Site& site = polymer.sites[i];
+      const Occupant* occupant = site.occupant_for(chain.sequence[positions[i]]);
+      if (occupant == nullptr) {
+        fail(
+            "{}: chain {} has atoms for {} {} where its declared sequence (SEQRES) has {}; "
+            "correct or remove that sequence",
+            path_, polymer.id, site.occupants[0].component, site.label,
+            polymer.declared[positions[i]]);
+      }
+      chain.residues[positions[i]] = occupant->atoms;
+      chain.numbers[positions[i]] = site.label;
+    }
+    return chain;
+  }
+
+  /// Gives a chain whose id is blank or taken the first that is free: A to Z, then numbers.
+  static void name_chains(std::vector<Chain>& chains) {
+    int next = 0;
+    for (auto chain = chains.begin(); chain != chains.end(); ++chain) {
+      if (chain->id.empty() ||
+          std::ranges::count(chains.begin(), chain, chain->id, &Chain::id) > 0) {
+        do {
+          chain->id =
+              next < 26 ? std::string(1, static_cast<char>('A' + next)) : std::to_string(next);
+          ++next;
+        } while (std::ranges::count(chains, chain->id, &Chain::id) > 1);
+      }
+    }
+  }
+
+  Path path_;
+  CoordinateFile file_;
+};
+
+}  // namespace
+
+int64_t Chain::resolved_residues() const {
+  return std::ranges::count_if(residues,
+                               [](const ResidueAtoms& atoms) { return atoms.present[kCA]; });
+}
+
+Structure read_structure(const Path& path) { return StructureReader(path).read(); }
+
+}  // namespace pleat::bio
