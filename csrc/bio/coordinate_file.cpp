@@ -1,5 +1,6 @@
 #include "bio/coordinate_file.h"
 
+#include <fmt/ranges.h>
 #include <gemmi/mmcif.hpp>
 #include <gemmi/numb.hpp>
 #include <gemmi/pdb.hpp>
@@ -112,8 +113,8 @@ double mmcif_resolution(gemmi::cif::Block& block) {
   return 0;
 }
 
-CoordinateFile read_mmcif(const Path& path, std::string_view text, const Lines& all,
-                          std::string_view last) {
+CoordinateFile read_mmcif(const Path& path, const Lines& all, std::string_view last) {
+  const std::string text = fmt::format("{}\n", fmt::join(all, "\n"));
   gemmi::cif::Document document =
       gemmi::read_cif_from_memory(text.data(), text.size(), path.c_str());
   gemmi::cif::Block& block = document.blocks.at(0);
@@ -154,10 +155,10 @@ CoordinateFile read_coordinate_file(const Path& path) {
       std::find_if_not(all.rbegin(), all.rend(), std::mem_fn(&std::string_view::empty));
   CoordinateFile file;
   if (first != all.end()) {
-    const bool is_mmcif = lower_case(*first).starts_with("data_");
+    const bool is_mmcif = lower_case(*first).starts_with("data_") || first->starts_with("loop_") ||
+                          first->starts_with('_');
     try {
-      const std::string_view content(text.data(), last->data() + last->size());
-      file = is_mmcif ? read_mmcif(path, content, all, *last) : read_pdb(path, all, *last);
+      file = is_mmcif ? read_mmcif(path, all, *last) : read_pdb(path, all, *last);
     } catch (const InputError&) {
       throw;
     } catch (const std::exception& error) {
