@@ -1,0 +1,126 @@
+"""Times `pleat bench` and every importable peer in turns, and prints a Markdown table."""
+
+import argparse
+import json
+import shlex
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import cases
+
+FOLDER = Path(__file__).parent
+PLEAT = "Pleat"
+ATOM_ENCODER = "atom-encoder"
+
+Figures = dict[str, float]  # seconds, peak_mib and parameters
+
+
+@dataclass(frozen=True)
+class Peer:
+    title: str
+    interpreter: str  # the option that names its Python
+    package: str  # what that Python must be able to import
+    script: str
+    cases: frozenset[str]
+    flags: tuple[str, ...] = ()
+
+
+MODEL_CASES = frozenset(cases.CASES) - {"sample"}
+ATOM_CASES = frozenset([ATOM_ENCODER])
+OPENFOLD = ("torch_python", "openfold", "time_openfold.py")
+ATOMS = ("torch_python", "torch", "atom_encoder.py")
+PEERS = {
+    "openfold": Peer("OpenFold", *OPENFOLD, frozenset(cases.CASES)),
+    "openfold-compiled": Peer("OpenFold, compiled", *OPENFOLD, MODEL_CASES, ("--compile",)),
+    "jax": Peer("JAX", "jax_python", "alphafold.model.modules", "time_jax.py", MODEL_CASES),
+    "torch": Peer("PyTorch", *ATOMS, ATOM_CASES),
+    "torch-compiled": Peer("PyTorch, compiled", *ATOMS, ATOM_CASES, ("--compile",)),
+}
+
+
+def command_line() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="+", choices=[*cases.CASES, ATOM_ENCODER], metavar="CASE")
+    parser.add_argument("--pleat", default="pleat", help="the program")
+    parser.add_argument("--torch-python", default=sys.executable, help="for OpenFold and PyTorch")
+    parser.add_argument("--jax-python", default=sys.executable, help="for DeepMind's code")
+    parser.add_argument("--peers", nargs="+", choices=list(PEERS), default=list(PEERS))
+    parser.add_argument("--rounds", type=cases.positive, default=3, help="processes for each")
+    parser.add_argument("--peer-options", default="", help="for example --peer-options=--recompute")
+    passed_on = parser.add_argument_group("passed on to Pleat and the peers")
+    for name in ("--residues", "--blocks", "--atoms", "--threads", "--repeats"):
+        passed_on.add_argument(name, type=cases.positive)
+    passed_on.add_argument("--device", choices=["cpu", "cuda"])
+    passed_on.add_argument("--no-trunk", action="store_true")
+    return parser.parse_args()
+
+
+def case_options(case: str, options: argparse.Namespace) -> list[str]:
+    sizes = ["atoms"] if case == ATOM_ENCODER else ["residues", "blocks"]
+    values = {name: vars(options)[name] for name in (*sizes, "threads", "device", "repeats")}
+    flags = ["--no-trunk"] if case == ATOM_ENCODER and options.no_trunk else []
+    return [f"--{name}={value}" for name, value in values.items() if value is not None] + flags
+
+
+def commands(case: str, options: argparse.Namespace) -> dict[str, list[str]]:
+    """The command of each contender, by title."""
+    shared = case_options(case, options)
+    found = {PLEAT: [options.pleat, "bench", case, "--json", *shared]}
+    for peer in (PEERS[name] for name in options.peers if case in PEERS[name].cases):
+        python = vars(options)[peer.interpreter]
+        if subprocess.run([python, "-c", f"import {peer.package}"], capture_output=True).returncode:
+            print(f"{peer.title} is left out: {python} cannot import it", file=sys.stderr)
+            continue
+        own = [] if case == ATOM_ENCODER else [case, *shlex.split(options.peer_options)]
+        found[peer.title] = [python, str(FOLDER / peer.script), *own, *peer.flags, *shared]
+    return found
+
+
+def measure(case: str, options: argparse.Namespace) -> dict[str, Figures]:
+    """Medians over the rounds. Taking turns spreads the machine's drift over all contenders."""
+    contenders = commands(case, options)
+    runs: dict[str, list[Figures]] = {title: [] for title in contenders}
+    for _ in range(options.rounds):
+        for title, command in contenders.items():
+            process = subprocess.run(command, capture_output=True, text=True)
+            if process.returncode:
+                failure = f"{shlex.join(command)} ended with status {process.returncode}"
+                raise SystemExit(process.stderr + failure)
+            runs[title].append(json.loads(process.stdout))
+            print(f"{case}, {title}: {runs[title][-1]['seconds']:.3g} s", file=sys.stderr)
+    names = ("seconds", "peak_mib", "parameters")
+    return {
+        title: {name: statistics.median(run[name] for run in rounds) for name in names}
+        for title, rounds in runs.items()
+    }
+
+
+def table_rows(case: str, results: dict[str, Figures]) -> list[str]:
+    peers = [figures["seconds"] for title, figures in results.items() if title != PLEAT]
+    rows = []
+    for title, figures in results.items():
+        cells = (
+            f"`{case}`",
+            title,
+            f"{figures['seconds']:.3g}",
+            f"{figures['peak_mib']:,.0f}",
+            f"{figures['parameters']:,.0f}",
+            f"{min(peers) / figures['seconds']:.2f}×" if peers else "no peer",
+        )
+        rows.append(f"| {' | '.join(cells)} |")
+    return rows
+
+
+def main() -> None:
+    options = command_line()
+    print("| case | engine | seconds | peak MiB | parameters | speed over the fastest peer |")
+    print("|---|---|--:|--:|--:|--:|", flush=True)
+    for case in options.cases:
+        print(*table_rows(case, measure(case, options)), sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()
