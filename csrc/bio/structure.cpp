@@ -31,18 +31,32 @@ class StructureReader {
       structure.chains.push_back(polymer.declared.empty() ? from_sites(polymer)
                                                           : from_declared(polymer));
     }
-    if (file_.is_open_ended && !polymers.empty() &&
-        structure.chains.back().numbers.back().empty()) {
+    if (file_.is_open_ended && stops_early(structure)) {
       fail(
-          "{}: the file looks truncated: it stops before the end of chain {}, with no closing "
-          "line (END in PDB, # in mmCIF)",
-          path_, structure.chains.back().id);
+          "{}: the file looks truncated: it stops before the end of the chains that it declares, "
+          "with no closing line (END in PDB, # in mmCIF)",
+          path_);
     }
     name_chains(structure.chains);
     return structure;
   }
 
  private:
+  /// Whether atoms are lacking for the end of the last chain, or for the whole of a declared one.
+  bool stops_early(const Structure& structure) const {
+    const gemmi::Model& model = file_.structure.models[0];
+    const auto lacks_atoms = [&](const gemmi::Entity& entity) {
+      if (file_.structure.input_format == gemmi::CoorFormat::Pdb) {
+        return model.find_chain(entity.name) == nullptr;
+      }
+      return std::ranges::any_of(entity.subchains, [&](const std::string& subchain) {
+        return model.get_subchain(subchain).empty();
+      });
+    };
+    return (!structure.chains.empty() && structure.chains.back().numbers.back().empty()) ||
+           std::ranges::any_of(file_.structure.entities, lacks_atoms);
+  }
+
   const gemmi::Entity* entity_of(const gemmi::Chain& part, const gemmi::Residue& residue) const {
     const gemmi::Structure& structure = file_.structure;
     if (structure.input_format == gemmi::CoorFormat::Pdb) {

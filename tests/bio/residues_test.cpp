@@ -33,9 +33,9 @@ Vec3 build(const Residue& residue, const Atom& atom) {
 }
 
 TEST(Residues, HaveTheHeavyAtomsOfTheirFormulas) {
-  std::vector<size_t> counts;
+  std::vector<size_t> counts(kResidueTypes);
   for (Token type = 0; type < kResidueTypes; ++type) {
-    counts.push_back(residue(type).atoms.size());
+    counts[type] = residue(type).atoms.size();
   }
   EXPECT_THAT(counts,
               ElementsAre(5, 11, 8, 8, 6, 9, 9, 4, 10, 8, 8, 9, 8, 11, 7, 6, 7, 14, 12, 7, 0));

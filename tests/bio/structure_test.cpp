@@ -142,6 +142,7 @@ TEST_F(Structures, RefuseAFileCutAnywhereAmongItsAtoms) {
   for (size_t size = atoms.find('\n'); size < atoms.size() - 1; ++size) {
     EXPECT_THAT(reading(header + atoms.substr(0, size)), FailsWith("truncated")) << size;
   }
+  EXPECT_THAT(reading(header + "SEQRES   1 B    1  GLY\n" + atoms), FailsWith("truncated"));
   EXPECT_THAT(reading("MODEL        1\n" + atoms), FailsWith("truncated"));
   EXPECT_THAT(reading(fmt::format("data_x\n{}ATOM CA LYS", kAtomTable)), FailsWith("truncated"));
 }
