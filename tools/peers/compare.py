@@ -30,12 +30,17 @@ class Peer:
 
 MODEL_CASES = frozenset(cases.CASES) - {"sample"}
 ATOM_CASES = frozenset([ATOM_ENCODER])
+# Whether chunks that fit the cache beat whole tensors depends on the machine, so both are timed.
+CHUNKED = (frozenset(["predict"]), ("--chunk=8",))
 OPENFOLD = ("torch_python", "openfold", "time_openfold.py")
+JAX = ("jax_python", "alphafold.model.modules", "time_jax.py")
 ATOMS = ("torch_python", "torch", "atom_encoder.py")
 PEERS = {
     "openfold": Peer("OpenFold", *OPENFOLD, frozenset(cases.CASES)),
     "openfold-compiled": Peer("OpenFold, compiled", *OPENFOLD, MODEL_CASES, ("--compile",)),
-    "jax": Peer("JAX", "jax_python", "alphafold.model.modules", "time_jax.py", MODEL_CASES),
+    "openfold-chunked": Peer("OpenFold, chunked", *OPENFOLD, *CHUNKED),
+    "jax": Peer("JAX", *JAX, MODEL_CASES),
+    "jax-chunked": Peer("JAX, chunked", *JAX, *CHUNKED),
     "torch": Peer("PyTorch", *ATOMS, ATOM_CASES),
     "torch-compiled": Peer("PyTorch, compiled", *ATOMS, ATOM_CASES, ("--compile",)),
 }
@@ -75,7 +80,7 @@ def commands(case: str, options: argparse.Namespace) -> dict[str, list[str]]:
             print(f"{peer.title} is left out: {python} cannot import it", file=sys.stderr)
             continue
         own = [] if case == ATOM_ENCODER else [case, *shlex.split(options.peer_options)]
-        found[peer.title] = [python, str(FOLDER / peer.script), *own, *peer.flags, *shared]
+        found[peer.title] = [python, str(FOLDER / peer.script), *peer.flags, *own, *shared]
     return found
 
 
