@@ -5,6 +5,13 @@
 /// Fused, threaded SIMD kernels for float32.
 namespace pleat::ops::cpu {
 
-void run();
+Tensor run(const Attention& op);
+Tensor run(const AxialAttention& op);
+Tensor run(const Clash& op);
+Tensor run(const FrameAlignedError& op);
+Tensor run(const Linear& op);
+Tensor run(const OuterProductMean& op);
+Tensor run(const Transition& op);
+Tensor run(const TriangleMultiplication& op);
 
 }  // namespace pleat::ops::cpu
