@@ -222,6 +222,35 @@ KernelCheck transition(int64_t rows, int64_t columns, int64_t channels, int64_t 
           }};
 }
 
+/// Tokens and reference spaces are runs of a few atoms. `trunk_channels` may be 0.
+KernelCheck atom_pair(int64_t windows, int64_t queries, int64_t keys, int64_t channels,
+                      int64_t trunk_channels) {
+  return {fmt::format("atom_pair_{}x{}x{}x{}_trunk{}", windows, queries, keys, channels,
+                      trunk_channels),
+          [=](RandomArguments& random, Kernels kernels) {
+            const auto side = [&](int64_t atoms) -> AtomPair::Side {
+              const Tensor position = random.true_geometry({windows, atoms, 3}, 2);
+              const auto integers = position.options().dtype(torch::kInt64);
+              const Tensor atom =
+                  torch::arange(windows, integers).unsqueeze(1) + torch::arange(atoms, integers);
+              return {position, atom.floor_divide(7), atom.floor_divide(3),
+                      random.activation({windows, atoms, channels})};
+            };
+            const auto layer = [&] { return random.weight(channels, channels); };
+            AtomPair op{.query = side(queries),
+                        .key = side(keys),
+                        .geometry = random.weight(channels, kAtomPairFeatures),
+                        .mlp = {layer(), layer(), layer()}};
+            if (trunk_channels > 0) {
+              const int64_t tokens = (windows + keys) / 3 + 1;
+              op.token_pair = {random.activation({tokens, tokens, trunk_channels}),
+                               random.norm(trunk_channels),
+                               {random.weight(channels, trunk_channels)}};
+            }
+            return run(op, kernels);
+          }};
+}
+
 KernelCheck outer_product_mean(int64_t sequences, int64_t residues, int64_t channels, int64_t outer,
                                int64_t pair) {
   return {fmt::format("outer_product_mean_{}x{}x{}_outer{}", sequences, residues, channels, outer),
@@ -299,6 +328,7 @@ std::vector<KernelCheck> kernel_checks() {
       attention(150, 1, 4, 4, 16, Bias::kNone),
       attention(37, 1, 3, 3, 9, Bias::kPerBatch),
       attention(6, 8, 700, 1, 8, Bias::kNone),
+      attention(3, 70, 66, 2, 16, Bias::kPerBatch),
       window_attention(3),
 
       axial_attention(Axis::kRows, 1, 1, 5, 1, 3, Bias::kProjected),
@@ -309,10 +339,12 @@ std::vector<KernelCheck> kernel_checks() {
       axial_attention(Axis::kRows, 7, 150, 64, 8, 8, Bias::kShared),
       axial_attention(Axis::kColumns, 9, 32, 64, 8, 8, Bias::kNone),
       axial_attention(Axis::kColumns, 4, 71, 9, 2, 3, Bias::kShared),
+      axial_attention(Axis::kRows, 6, 21, 40, 3, 24, Bias::kShared),
 
       triangle_multiplication(Edges::kOutgoing, 1, 5, 3, false),
       triangle_multiplication(Edges::kOutgoing, 37, 128, 128, true),
       triangle_multiplication(Edges::kIncoming, 64, 64, 64, true),
+      triangle_multiplication(Edges::kOutgoing, 16, 32, 32, false),
       triangle_multiplication(Edges::kOutgoing, 70, 9, 17, false),
       triangle_multiplication(Edges::kIncoming, 133, 17, 9, true),
 
@@ -329,6 +361,10 @@ std::vector<KernelCheck> kernel_checks() {
       transition(13, 37, 17, 35),
       transition(5, 50, 128, 512),
       transition(20, 20, 64, 128),
+
+      atom_pair(1, 1, 1, 3, 0),
+      atom_pair(2, 32, 128, 16, 128),
+      atom_pair(5, 3, 11, 19, 7),
 
       outer_product_mean(1, 1, 5, 3, 2),
       outer_product_mean(7, 70, 17, 9, 19),

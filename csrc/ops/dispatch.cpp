@@ -33,6 +33,8 @@ Tensor dispatch(const Op& op, const Tensor& input, Kernels kernels) {
 
 }  // namespace
 
+Tensor run(const AtomPair& op, Kernels kernels) { return dispatch(op, op.query.term, kernels); }
+
 Tensor run(const Attention& op, Kernels kernels) { return dispatch(op, op.query, kernels); }
 
 Tensor run(const AxialAttention& op, Kernels kernels) { return dispatch(op, op.input, kernels); }

@@ -2,6 +2,7 @@
 
 // Every operation, for the back ends.
 
+#include "ops/atom_pair.h"
 #include "ops/attention.h"
 #include "ops/axial_attention.h"
 #include "ops/clash.h"

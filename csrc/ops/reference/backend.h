@@ -6,6 +6,7 @@
 /// of other operations runs those on `parts`.
 namespace pleat::ops::reference {
 
+Tensor run(const AtomPair& op, Kernels parts);
 Tensor run(const Attention& op);
 Tensor run(const AxialAttention& op, Kernels parts);
 Tensor run(const Clash& op);
