@@ -7,6 +7,8 @@ dependencies:
   - libtorch=2.10.0=cuda130*
   - cuda-version=13.0
   - cuda-nvcc
+  - cuda-cuobjdump
+  - cuda-nvdisasm
   - cuda-cudart-dev
   - cuda-nvrtc-dev
   - cuda-nvtx-dev

@@ -1,1 +1,29 @@
-# The CUDA back end.
+# The CUDA back end, which is built whenever LibTorch has CUDA.
+
+file(GLOB pleat_kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/csrc/ops/cuda/kernels/*.cu)
+file(GLOB pleat_cuda_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/csrc/ops/cuda/*.cpp)
+if(NOT TARGET torch_cuda)
+  return()
+endif()
+
+# Code for sm_80 also runs on sm_86 and sm_89, and later cards compile the PTX for sm_90.
+set(PLEAT_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "The cards that kernels are compiled for")
+
+# LibTorch's package has enabled the CUDA language, and has put its own choice of cards and its own
+# warning switches into these flags.
+set(CMAKE_CUDA_FLAGS "$CACHE{CMAKE_CUDA_FLAGS}")
+
+add_library(pleat_kernels OBJECT ${pleat_kernel_sources})
+target_include_directories(pleat_kernels PRIVATE ${PROJECT_SOURCE_DIR}/csrc)
+target_compile_definitions(pleat_kernels PRIVATE PLEAT_CUDA_MACHINE="ops/cuda/kernels/ptx.cuh")
+set_target_properties(pleat_kernels PROPERTIES
+  CUDA_ARCHITECTURES "${PLEAT_CUDA_ARCHITECTURES}"
+  CUDA_STANDARD 20
+  POSITION_INDEPENDENT_CODE ON)
+
+target_sources(pleat_ops PRIVATE ${pleat_cuda_sources} $<TARGET_OBJECTS:pleat_kernels>)
+target_link_libraries(pleat_ops PRIVATE CUDA::cudart)
+
+file(GLOB runtime_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/csrc/runtime/cuda/*.cpp)
+target_sources(pleat_runtime PRIVATE ${runtime_sources})
+target_compile_definitions(pleat_runtime PUBLIC PLEAT_CUDA=1)

@@ -1,0 +1,237 @@
+#pragma once
+
+// What tensor-core kernels are made of. A block keeps tiles in shared memory. A warp keeps strips
+// of 16 rows in registers, as floats (Strip) or as bfloat16 (Operand). Both have the layout of
+// mma's accumulator, which is also that of its A, so one product feeds the next without a copy.
+
+#include "ops/cuda/kernels/arithmetic.h"
+
+namespace pleat::ops::cuda::kernels {
+
+inline constexpr int kStripRows = 16;
+
+/// Rows are an odd number of vectors apart, which spreads any eight of them over all banks.
+template <int Rows, int Columns>
+struct alignas(16) Tile {
+  static_assert(Columns % (2 * kVectorSize) == 0);
+  Bfloat16 values[Rows][Columns + kVectorSize];
+};
+
+/// A thread's rank among the `Size` that share a copy.
+template <int Size>
+struct Team {
+  unsigned rank;
+
+  PLEAT_DEVICE static Team own() { return {static_cast<unsigned>(thread_index()) % Size}; }
+};
+
+/// Calls `body` with the row and column of each vector of a tile that falls to this thread.
+template <int Rows, int Columns, int Size, typename Body>
+PLEAT_DEVICE void for_vectors(Team<Size> team, Body body) {
+  constexpr int kPerRow = Columns / kVectorSize;
+  constexpr int kRowsAtOnce = Size / kPerRow;
+  static_assert(Size % kPerRow == 0);
+  repeat<divide_up(Rows, kRowsAtOnce)>([&](int pass) {
+    const int row = static_cast<int>(team.rank / kPerRow) + pass * kRowsAtOnce;
+    if (Rows % kRowsAtOnce == 0 || row < Rows) {
+      body(row, static_cast<int>(team.rank % kPerRow) * kVectorSize);
+    }
+  });
+}
+
+/// Starts to fill a tile from the corner of `source`.
+template <int Rows, int Columns, int Size>
+PLEAT_DEVICE void fetch(Tile<Rows, Columns>& tile, const Matrix& source, Team<Size> team) {
+  for_vectors<Rows, Columns>(team, [&](int row, int column) {
+    const bool present = source.holds(row, column);
+    copy_async(&tile.values[row][column], present ? source.at(row, column) : source.data, present);
+  });
+}
+
+/// Starts to fill an array with one vector from each of the first threads.
+template <typename T, int Count, int Size>
+PLEAT_DEVICE void fetch(T (&array)[Count], const T* source, Team<Size> team) {
+  constexpr int kPerVector = sizeof(Pairs) / sizeof(T);
+  static_assert(Count <= Size * kPerVector);
+  if (const unsigned first = team.rank * kPerVector; first < Count) {
+    copy_async(&array[first], source + first, true);
+  }
+}
+
+/// Writes a tile to the corner of `target`.
+template <int Rows, int Columns, int Size>
+PLEAT_DEVICE void flush(const Tile<Rows, Columns>& tile, const Matrix& target, Team<Size> team) {
+  for_vectors<Rows, Columns>(team, [&](int row, int column) {
+    if (target.holds(row, column)) {
+      write(target.at(row, column), read<Pairs>(&tile.values[row][column]));
+    }
+  });
+}
+
+/// Runs `use` on each step's tiles while those of the next step arrive in the other stage. There
+/// is a barrier before each step.
+template <typename Stage, typename Fetch, typename Use>
+PLEAT_DEVICE void pipeline(Stage (&stages)[2], int steps, Fetch fetch_step, Use use) {
+  fetch_step(stages[0], 0);
+  for (int step = 0; step < steps; ++step) {
+    wait_for_copies();
+    sync_block();
+    if (step + 1 < steps) {
+      fetch_step(stages[(step + 1) % 2], step + 1);
+    }
+    use(stages[step % 2], step);
+  }
+}
+
+/// A lane holds parts of two rows of a strip, its halves 0 and 1. These place its value `index`.
+PLEAT_DEVICE int half_of(int index) { return index / 2 % 2; }
+PLEAT_DEVICE int row_in_half(int half) { return lane_index() / 4 + 8 * half; }
+PLEAT_DEVICE int row_of(int index) { return row_in_half(half_of(index)); }
+PLEAT_DEVICE int column_of(int index) { return index / 4 * 8 + lane_index() % 4 * 2 + index % 2; }
+
+/// Sums and maxima over the four lanes that share a row.
+PLEAT_DEVICE float sum_row(float value) { return sum_lanes(value, 1, 4); }
+PLEAT_DEVICE float maximize_row(float value) {
+  value = fmaxf(value, shuffle_xor(value, 1));
+  return fmaxf(value, shuffle_xor(value, 2));
+}
+
+template <int Columns>
+struct Strip {
+  float values[Columns / 2] = {};
+
+  PLEAT_DEVICE float& operator[](int index) { return values[index]; }
+  PLEAT_DEVICE float operator[](int index) const { return values[index]; }
+};
+
+template <int Columns>
+struct Operand {
+  Pair pairs[Columns / 4] = {};
+
+  PLEAT_DEVICE float operator[](int index) const { return unpack(pairs, index); }
+};
+
+/// Calls `body` with the index of each value that a lane holds of a strip.
+template <int Columns, typename Body>
+PLEAT_DEVICE void for_values(Body body) {
+  repeat<Columns / 2>(body);
+}
+
+/// The operand whose values `value` gives for their indices.
+template <int Columns, typename Value>
+PLEAT_DEVICE Operand<Columns> make_operand(Value value) {
+  Operand<Columns> operand;
+  repeat<Columns / 4>(
+      [&](int pair) { operand.pairs[pair] = pack(value(2 * pair), value(2 * pair + 1)); });
+  return operand;
+}
+
+template <int Columns>
+PLEAT_DEVICE Operand<Columns> narrow(const Strip<Columns>& strip) {
+  return make_operand<Columns>([&](int index) { return strip[index]; });
+}
+
+/// The corner of `source`, straight from global memory.
+template <int Columns>
+PLEAT_DEVICE Operand<Columns> load(const Matrix& source) {
+  Operand<Columns> operand;
+  repeat<Columns / 4>([&](int pair) {
+    const int row = row_of(2 * pair);
+    const int column = column_of(2 * pair);
+    if (source.holds(row, column)) {
+      operand.pairs[pair] = read<Pair>(source.at(row, column));
+    }
+  });
+  return operand;
+}
+
+/// Whether a tile stands for the matrix that it stores or for the transpose. Rows and columns
+/// that are given with it count in the matrix that it stands for.
+enum class As { kStored, kTransposed };
+
+/// Four 8 × 8 matrices of a tile. Each eight lanes give the corner of one.
+template <As Reading, typename Source>
+PLEAT_DEVICE Pairs load_quarters(const Source& tile, int row, int column) {
+  if constexpr (Reading == As::kStored) {
+    return load_matrices(&tile.values[row + lane_index() % 8][column]);
+  } else {
+    return load_matrices_transposed(&tile.values[column + lane_index() % 8][row]);
+  }
+}
+
+/// The offsets of this lane's quarter in a 16 × 16 square, along the axis that the order of the
+/// registers runs along first, and along the other.
+PLEAT_DEVICE int quarter_minor() { return lane_index() / 8 % 2 * 8; }
+PLEAT_DEVICE int quarter_major() { return lane_index() / 16 * 8; }
+
+/// The strip that starts at a place in a tile.
+template <int Columns, As Reading = As::kStored, typename Source>
+PLEAT_DEVICE Operand<Columns> load(const Source& tile, int row, int column) {
+  Operand<Columns> operand;
+  repeat<Columns / 16>([&](int square) {
+    const Pairs loaded =
+        load_quarters<Reading>(tile, row + quarter_minor(), column + 16 * square + quarter_major());
+    repeat<4>([&](int pair) { operand.pairs[4 * square + pair] = loaded.pairs[pair]; });
+  });
+  return operand;
+}
+
+/// sum += left × tile, where the tile is read from its stored row `first_row` on.
+template <As Reading, int Columns, int Depth, typename Right>
+PLEAT_DEVICE void multiply(Strip<Columns>& sum, const Operand<Depth>& left, const Right& tile,
+                           int first_row = 0) {
+  repeat<Depth / 16>([&](int step) {
+    repeat<Columns / 16>([&](int square) {
+      // Two B side by side. A pair of B runs down a column, so it is the transpose that is loaded.
+      const int column = 16 * square + quarter_major();
+      const int depth = 16 * step + quarter_minor();
+      const Pairs right = Reading == As::kTransposed
+                              ? load_quarters<As::kStored>(tile, first_row + column, depth)
+                              : load_quarters<As::kTransposed>(tile, column, first_row + depth);
+      repeat<2>([&](int side) {
+        multiply_accumulate(&sum.values[8 * square + 4 * side], &left.pairs[4 * step],
+                            &right.pairs[2 * side]);
+      });
+    });
+  });
+}
+
+/// Puts the transpose of an operand into a tile, from the tile's column `first` on.
+template <int Columns, int TileColumns>
+PLEAT_DEVICE void put_transposed(Tile<Columns, TileColumns>& tile, int first,
+                                 const Operand<Columns>& operand) {
+  for_values<Columns>([&](int index) {
+    const auto bits = static_cast<uint16_t>(operand.pairs[index / 2] >> (index % 2 * 16));
+    tile.values[column_of(index)][first + row_of(index)] = Bfloat16{bits};
+  });
+}
+
+/// Writes an operand to the corner of `target` in whole vectors, through a tile of the warp's own.
+template <int Columns, int Staged>
+PLEAT_DEVICE void store(const Operand<Columns>& operand, const Matrix& target,
+                        Tile<kStripRows, Staged>& staging) {
+  static_assert(Columns % Staged == 0);
+  repeat<Columns / Staged>([&](int piece) {
+    sync_warp();
+    repeat<Staged / 4>([&](int pair) {
+      write(&staging.values[row_of(2 * pair)][column_of(2 * pair)],
+            operand.pairs[piece * Staged / 4 + pair]);
+    });
+    sync_warp();
+    flush(staging, target.from(0, piece * Staged), Team<kWarpSize>::own());
+  });
+}
+
+/// Writes to `sums` the sum of each column of the strip whose values `value` gives.
+template <int Columns, typename Value>
+PLEAT_DEVICE void store_column_sums(float* sums, Value value) {
+  repeat<Columns / 4>([&](int column) {
+    const int index = column / 2 * 4 + column % 2;
+    const float sum = sum_lanes(value(index) + value(index + 2), 4, kWarpSize);
+    if (lane_index() < 4) {
+      sums[column_of(index)] = sum;
+    }
+  });
+}
+
+}  // namespace pleat::ops::cuda::kernels
