@@ -43,8 +43,17 @@ void order_arginine(ResidueAtoms& atoms) {
 
 }  // namespace
 
-std::optional<char> parent_letter(const gemmi::Structure& structure, const std::string& component) {
+std::optional<char> alias_letter(const std::string& component) {
   static const std::vector<table::Row> aliases = table::rows(kAliasTable);
+  for (const table::Row& row : aliases) {
+    if (std::count(row.begin() + 1, row.end(), component) > 0) {
+      return row[0][0];
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<char> parent_letter(const gemmi::Structure& structure, const std::string& component) {
   const gemmi::ResidueInfo* info = &gemmi::find_tabulated_residue(component);
   if (!info->is_amino_acid() || !info->is_standard()) {
     for (const gemmi::ModRes& modified : structure.mod_residues) {
@@ -53,10 +62,8 @@ std::optional<char> parent_letter(const gemmi::Structure& structure, const std::
         return parent.fasta_code();
       }
     }
-    for (const table::Row& row : aliases) {
-      if (std::count(row.begin() + 1, row.end(), component) > 0) {
-        return row[0][0];
-      }
+    if (const std::optional<char> letter = alias_letter(component)) {
+      return letter;
     }
   }
   if (!info->is_amino_acid()) {

@@ -20,6 +20,9 @@ struct Occupant {
   ResidueAtoms atoms;
 };
 
+/// The letter of a force field's name for an amino acid, such as HID.
+std::optional<char> alias_letter(const std::string& component);
+
 /// The letter of an amino acid, or of the one that it modifies. Nothing for other components.
 std::optional<char> parent_letter(const gemmi::Structure& structure, const std::string& component);
 
