@@ -9,16 +9,18 @@ endif()
 # Code for sm_80 also runs on sm_86 and sm_89, and later cards compile the PTX for sm_90.
 set(PLEAT_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "The cards that kernels are compiled for")
 
-# LibTorch's package has enabled the CUDA language, and has put its own choice of cards and its own
-# warning switches into these flags.
-set(CMAKE_CUDA_FLAGS "$CACHE{CMAKE_CUDA_FLAGS}")
+# LibTorch's package has enabled the CUDA language, and has hidden the user's settings behind its
+# own choice of cards and host compiler.
+unset(CMAKE_CUDA_FLAGS)
+unset(CMAKE_CUDA_HOST_COMPILER)
+unset(CMAKE_CUDA_STANDARD) # CMake before 3.25.2 knows no C++20 for nvcc, so it is a flag below.
 
 add_library(pleat_kernels OBJECT ${pleat_kernel_sources})
 target_include_directories(pleat_kernels PRIVATE ${PROJECT_SOURCE_DIR}/csrc)
 target_compile_definitions(pleat_kernels PRIVATE PLEAT_CUDA_MACHINE="ops/cuda/kernels/ptx.cuh")
+target_compile_options(pleat_kernels PRIVATE -std=c++20 --generate-line-info)
 set_target_properties(pleat_kernels PROPERTIES
   CUDA_ARCHITECTURES "${PLEAT_CUDA_ARCHITECTURES}"
-  CUDA_STANDARD 20
   POSITION_INDEPENDENT_CODE ON)
 
 target_sources(pleat_ops PRIVATE ${pleat_cuda_sources} $<TARGET_OBJECTS:pleat_kernels>)
