@@ -210,6 +210,7 @@ KernelCheck linear(int64_t rows, int64_t inputs, int64_t outputs, Layers layers)
       }};
 }
 
+/// bfloat16 turns the sign of a few inputs of the ReLU, and with it the whole of their gradient.
 KernelCheck transition(int64_t rows, int64_t columns, int64_t channels, int64_t hidden) {
   return {fmt::format("transition_{}x{}x{}_hidden{}", rows, columns, channels, hidden),
           [=](RandomArguments& random, Kernels kernels) {
@@ -219,7 +220,8 @@ KernelCheck transition(int64_t rows, int64_t columns, int64_t channels, int64_t 
                            .expand = random.linear(hidden, channels),
                            .contract = random.linear(channels, hidden)},
                 kernels);
-          }};
+          },
+          /*bfloat16_tolerance=*/0.07};
 }
 
 /// Tokens and reference spaces are runs of a few atoms. `trunk_channels` may be 0.

@@ -17,6 +17,7 @@ class RandomArguments;
 struct KernelCheck {
   std::string name;  ///< An identifier that starts with the operation's name.
   std::function<Tensor(RandomArguments&, Kernels)> run;
+  double bfloat16_tolerance = 0.03;  ///< The relative error that rounding can explain.
 
   /// How far the fused kernels, on activations of `dtype`, are from the reference in float64: the
   /// worst root-mean-square error of the result and of each gradient, relative to its size.

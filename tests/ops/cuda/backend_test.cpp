@@ -16,9 +16,6 @@ using torch::kBFloat16;
 /// One rounding to bfloat16 has a relative error of up to 2⁻⁸, and an operation rounds a few times.
 constexpr double kTolerance = 4.0 / 256;
 
-/// Rounding turns the sign of about one in 500 inputs of a ReLU, and so all of their gradient.
-constexpr double kReluTolerance = 0.07;
-
 class CudaKernels : public ::testing::Test {
  protected:
   void SetUp() override {
@@ -92,7 +89,7 @@ TEST_F(CudaKernels, TheDoctorsCasesReachEveryKernelAndMatchTheReference) {
     std::smatch parts;
     if (std::regex_match(check.name, parts, fused) && std::stoi("0" + parts.str(2)) % 8 == 0) {
       EXPECT_LT(check.relative_error(device_, kBFloat16),
-                parts[1] == "transition" ? kReluTolerance : kTolerance)
+                parts[1] == "transition" ? check.bfloat16_tolerance : kTolerance)
           << check.name;
     }
   }
