@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "ops/check.h"
+#include "ops/cpu/saved.h"
 #include "ops/cpu/simd/targets.h"
 
 namespace pleat::ops {
@@ -45,6 +46,14 @@ TEST_P(FusedKernel, MatchesTheReferenceWithFrozenArguments) {
   EXPECT_LT(error(Gradients::kActivations), kTolerance);
   EXPECT_LT(error(Gradients::kWeights), kTolerance);
   EXPECT_LT(error(Gradients::kNone), kTolerance);
+}
+
+TEST_P(FusedKernel, GivesTheSameBitsWithNoRoomToStash) {
+  at::set_num_threads(1);
+  const double stashed = error();
+  cpu::Saved everything(cpu::Saved::Pass::kForward);
+  everything.stash(1, cpu::Saved::kStashBytes / sizeof(float));
+  EXPECT_EQ(error(), stashed);
 }
 
 INSTANTIATE_TEST_SUITE_P(Cpu, FusedKernel, ::testing::ValuesIn(kernel_checks()),

@@ -39,7 +39,7 @@ void for_each_head(const Attention& op, const Tensor& log_sums, const auto& work
 
 Fields fields(Attention& op) { return Fields(op.query, op.key, op.value, op.bias, op.key_mask); }
 
-Tensor forward(const Attention& op, Tensors* saved) {
+Tensor forward(const Attention& op, Saved& saved) {
   Tensor attended = allocate(op.query.sizes());
   const Tensor log_sums = allocate({op.query.size(0), op.query.size(2), op.query.size(1)});
   const Heads heads(op, attended);
@@ -47,13 +47,11 @@ Tensor forward(const Attention& op, Tensors* saved) {
   for_each_head(op, log_sums, [&](int64_t batch, int64_t head, float* statistics, Matrix mask) {
     attend(heads(batch, head, bias.values(batch, head)), statistics, mask);
   });
-  if (saved != nullptr) {
-    *saved = {attended, log_sums};
-  }
+  saved.keep({attended, log_sums});
   return attended;
 }
 
-Attention backward(const Attention& op, const Tensors& saved, const Tensor& upstream) {
+Attention backward(const Attention& op, Saved& saved, const Tensor& upstream) {
   Attention gradient{.query = allocate(op.query.sizes()),
                      .key = allocate(op.key.sizes()),
                      .value = allocate(op.value.sizes())};

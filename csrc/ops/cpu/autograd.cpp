@@ -14,6 +14,7 @@ using torch::autograd::AutogradContext;
 struct Recorded : torch::CustomClassHolder {
   Backward backward;
   std::ptrdiff_t arguments = 0;
+  std::ptrdiff_t required = 0;
 };
 
 struct FusedKernel : torch::autograd::Function<FusedKernel> {
@@ -21,10 +22,14 @@ struct FusedKernel : torch::autograd::Function<FusedKernel> {
   static Tensor forward(AutogradContext* context, torch::TensorList /*defined*/,
                         const Tensors* arguments, const Forward* pass,
                         const c10::intrusive_ptr<Recorded>& recorded) {
-    Tensors saved;
+    Saved saved(Saved::Pass::kForward);
     Tensor result = (*pass)(saved);
-    saved.insert(saved.begin(), arguments->begin(), arguments->end());
-    context->save_for_backward(std::move(saved));
+    Tensors all = *arguments;
+    all.insert(all.end(), saved.required().begin(), saved.required().end());
+    all.insert(all.end(), saved.stashed().begin(), saved.stashed().end());
+    context->save_for_backward(std::move(all));
+    recorded->arguments = std::ssize(*arguments);
+    recorded->required = std::ssize(saved.required());
     context->saved_data["recorded"] = c10::IValue::make_capsule(recorded);
     return result;
   }
@@ -34,7 +39,10 @@ struct FusedKernel : torch::autograd::Function<FusedKernel> {
     const auto recorded =
         c10::static_intrusive_pointer_cast<Recorded>(context->saved_data["recorded"].toCapsule());
     const Tensors all = context->get_saved_variables();
-    Tensors arguments(all.begin(), all.begin() + recorded->arguments);
+    const auto required = all.begin() + recorded->arguments;
+    const auto stashed = required + recorded->required;
+    Tensors arguments(all.begin(), required);
+    Saved saved(Saved::Pass::kBackward, {required, stashed}, {stashed, all.end()});
     size_t edge = 0;
     for (Tensor& argument : arguments) {
       if (argument.defined() && !context->needs_input_grad(edge++) && argument.requires_grad()) {
@@ -42,8 +50,7 @@ struct FusedKernel : torch::autograd::Function<FusedKernel> {
       }
     }
 
-    const Tensors gradients = recorded->backward(
-        arguments, {all.begin() + recorded->arguments, all.end()}, upstream[0].contiguous());
+    const Tensors gradients = recorded->backward(arguments, saved, upstream[0].contiguous());
     Tensors results;
     for (size_t i = 0; i < arguments.size(); ++i) {
       if (arguments[i].defined()) {
@@ -77,7 +84,7 @@ bool Fields::need_gradients() const {
 Tensor record(const Tensors& arguments, const Forward& forward, Backward backward) {
   const auto recorded = c10::make_intrusive<Recorded>();
   recorded->backward = std::move(backward);
-  recorded->arguments = std::ssize(arguments);
+
   Tensors defined = arguments;
   std::erase_if(defined, [](const Tensor& argument) { return !argument.defined(); });
   return FusedKernel::apply(torch::TensorList(defined), &arguments, &forward, recorded);

@@ -5,11 +5,10 @@
 #include <functional>
 #include <vector>
 
+#include "ops/cpu/saved.h"
 #include "ops/linear.h"
 
 namespace pleat::ops::cpu {
-
-using Tensors = std::vector<Tensor>;
 
 /// The tensors among an operation's arguments, defined or not.
 class Fields {
@@ -28,9 +27,9 @@ class Fields {
   std::vector<Tensor*> fields_;
 };
 
-using Forward = std::function<Tensor(Tensors& saved)>;
+using Forward = std::function<Tensor(Saved& saved)>;
 using Backward =
-    std::function<Tensors(const Tensors& arguments, const Tensors& saved, const Tensor& upstream)>;
+    std::function<Tensors(const Tensors& arguments, Saved& saved, const Tensor& upstream)>;
 
 /// Runs `forward` as one node of the graph, whose gradients for `arguments` come from `backward`.
 Tensor record(const Tensors& arguments, const Forward& forward, Backward backward);
@@ -38,23 +37,23 @@ Tensor record(const Tensors& arguments, const Forward& forward, Backward backwar
 /// Runs a kernel, given three functions:
 ///
 ///     Fields fields(Op& op);
-///     Tensor forward(const Op& op, Tensors* saved);
-///     Op backward(const Op& op, const Tensors& saved, const Tensor& upstream);
+///     Tensor forward(const Op& op, Saved& saved);
+///     Op backward(const Op& op, Saved& saved, const Tensor& upstream);
 ///
-/// `forward` leaves in `saved` what `backward` needs besides `op`; it is null if no gradient is
-/// wanted. `backward` gets a contiguous `upstream`, and returns the gradient of each argument that
+/// `backward` gets a contiguous `upstream`, and returns the gradient of each argument that
 /// `requires_grad` in that argument's place.
 template <typename Op>
 Tensor run_kernel(Op op, auto* fields, auto* forward, auto* backward) {
   if (!fields(op).need_gradients()) {
     const torch::NoGradGuard no_gradients;
-    return forward(op, nullptr);
+    Saved nothing(Saved::Pass::kInference);
+    return forward(op, nothing);
   }
   Op settings = op;  // Autograd keeps the tensors, so that it can check and free them.
   fields(settings).clear();
   return record(
-      fields(op).get(), [&](Tensors& saved) { return forward(op, &saved); },
-      [=](const Tensors& arguments, const Tensors& saved, const Tensor& upstream) {
+      fields(op).get(), [&](Saved& saved) { return forward(op, saved); },
+      [=](const Tensors& arguments, Saved& saved, const Tensor& upstream) {
         Op restored = settings;
         fields(restored).set(arguments);
         Op gradients = backward(restored, saved, upstream);

@@ -2,7 +2,8 @@
 //
 // A thread takes one line at a time through the whole layer, so nothing between the input and the
 // output leaves the cache. Columns differ from rows only in their strides. The backward pass is
-// given the attended values and each query's log-sum-exp, and projects the line again.
+// given the attended values and each query's log-sum-exp, and projects the line again unless the
+// projections were stashed.
 
 #include "ops/cpu/attention_bias.h"
 #include "ops/cpu/autograd.h"
@@ -48,8 +49,12 @@ struct Layer {
   Matrices input;
   Matrix mask;  ///< [position, line]
   Matrix dropout;
+  Stash queries;
+  Stash keys;
+  Stash values;
+  Stash open;
 
-  explicit Layer(const AxialAttention& op)
+  Layer(const AxialAttention& op, Saved& saved)
       : norm(op.norm),
         query({op.query}),
         key({op.key}),
@@ -59,9 +64,22 @@ struct Layer {
         head_width(query.outputs() / op.heads),
         input(by_lines(op, op.input)),
         mask(matrix(by_lines(op, op.mask)).t()),
-        dropout(matrix(op.dropout)) {}
+        dropout(matrix(op.dropout)),
+        queries(saved.stash(op.mask.numel(), query.outputs())),
+        keys(saved.stash(op.mask.numel(), key.outputs())),
+        values(saved.stash(op.mask.numel(), value.outputs())),
+        open(saved.stash(op.mask.numel(), gate.outputs())) {}
 
-  Projections project(Matrix normed) const { return {query(normed), key(normed), value(normed)}; }
+  Projections project(int64_t line, Matrix normed) const {
+    return {queries(positions(line), [&] { return query(normed); }),
+            keys(positions(line), [&] { return key(normed); }),
+            values(positions(line), [&] { return value(normed); })};
+  }
+  Scratch gates(int64_t line, Matrix normed) const {
+    return open(positions(line), [&] { return gate.gates(normed); });
+  }
+
+  Span positions(int64_t line) const { return {line * mask.rows, mask.rows}; }
   Span channels(int64_t head) const { return {head * head_width, head_width}; }
   Scratch key_mask(int64_t line) const { return Scratch::copy_of(mask.columns_in({line, 1}).t()); }
 };
@@ -101,8 +119,8 @@ Fields fields(AxialAttention& op) {
                 op.bias_projection, op.dropout);
 }
 
-Tensor forward(const AxialAttention& op, Tensors* saved) {
-  const Layer layer(op);
+Tensor forward(const AxialAttention& op, Saved& saved) {
+  const Layer layer(op, saved);
   const int64_t lines = layer.mask.columns;
   const int64_t length = layer.mask.rows;
   const int64_t width = layer.query.outputs();
@@ -110,7 +128,7 @@ Tensor forward(const AxialAttention& op, Tensors* saved) {
   const AttentionBias bias(shared_bias(op, op.bias, projected));
 
   Tensor result = allocate(op.input.sizes());
-  const Tensor all_attended = saved != nullptr ? allocate({lines, length, width}) : Tensor();
+  const Tensor all_attended = saved.wanted() ? allocate({lines, length, width}) : Tensor();
   const Tensor all_log_sums = allocate({lines, op.heads, length});
   const Matrices output(by_lines(op, result));
   const Matrices kept(all_attended);
@@ -121,27 +139,25 @@ Tensor forward(const AxialAttention& op, Tensors* saved) {
     const Scratch normed = layer.norm(input);
     const Scratch attended(length, width);
     {
-      const Projections projections = layer.project(normed);
+      const Projections projections = layer.project(line, normed);
       const Scratch mask = layer.key_mask(line);
       for (int64_t head = 0; head < op.heads; ++head) {
         attend(projections.head(layer.channels(head), bias.values(0, head), attended),
                log_sums(line).row(head), mask.t());
       }
     }
-    if (saved != nullptr) {
+    if (saved.wanted()) {
       copy(kept(line), attended);
     }
-    scale(attended, attended, layer.gate.gates(normed));
+    scale(attended, attended, layer.gates(line, normed));
     scale(output(line), layer.output(attended), layer.dropout, input);
   });
-  if (saved != nullptr) {
-    *saved = {all_attended, all_log_sums, projected};
-  }
+  saved.keep({all_attended, all_log_sums, projected});
   return result;
 }
 
-AxialAttention backward(const AxialAttention& op, const Tensors& saved, const Tensor& upstream) {
-  Layer layer(op);
+AxialAttention backward(const AxialAttention& op, Saved& saved, const Tensor& upstream) {
+  Layer layer(op, saved);
   const Matrices attended(saved[0]);
   const Matrices log_sums(saved[1]);
   const Tensor& projected = saved[2];
@@ -160,14 +176,14 @@ AxialAttention backward(const AxialAttention& op, const Tensors& saved, const Te
     const Scratch normed_gradient(normed.rows, normed.columns);
     const Scratch attended_gradient(length, width);
     {
-      const Scratch gates = layer.gate.gates(normed);
+      const Scratch gates = layer.gates(line, normed);
       const Scratch gated = scaled(attended(line), gates);
       layer.output.backward(attended_gradient, scaled(output_gradient(line), layer.dropout), gated);
       gate_backward(attended_gradient, gates, gated);
       layer.gate.backward(normed_gradient, gates, normed);
     }
 
-    const Projections projections = layer.project(normed);
+    const Projections projections = layer.project(line, normed);
     const Projections slopes{{length, width}, {length, width}, {length, width}};
     const Scratch mask = layer.key_mask(line);
     for (int64_t head = 0; head < op.heads; ++head) {

@@ -27,7 +27,7 @@ Bonded bonded_to(int64_t slot, float residue) {
 
 Fields fields(Clash& op) { return Fields(op.positions, op.radii, op.residue_index); }
 
-Tensor forward(const Clash& op, Tensors* saved) {
+Tensor forward(const Clash& op, Saved& saved) {
   const int64_t slot_count = op.radii.size(1);
   const auto for_each_atom = [&](const Tensor& values) {
     return dense_floats(values.expand_as(op.radii));
@@ -53,13 +53,11 @@ Tensor forward(const Clash& op, Tensors* saved) {
       sums[atom] = overlap(slopes.row(atom), atom, bonded, atoms);
     }
   });
-  if (saved != nullptr) {
-    *saved = {gradient};
-  }
+  saved.keep({gradient});
   return overlaps.sum() / 2;
 }
 
-Clash backward(const Clash& /*op*/, const Tensors& saved, const Tensor& upstream) {
+Clash backward(const Clash& /*op*/, Saved& saved, const Tensor& upstream) {
   return {.positions = saved[0] * upstream};
 }
 

@@ -28,7 +28,7 @@ Fields fields(FrameAlignedError& op) {
                 op.true_points, op.frame_mask, op.point_mask, op.clamp);
 }
 
-Tensor forward(const FrameAlignedError& op, Tensors* saved) {
+Tensor forward(const FrameAlignedError& op, Saved& saved) {
   const int64_t layers = op.rotations.size(0);
   const int64_t count = op.rotations.size(1);
   const Tensor coordinates = op.points.mT().contiguous();
@@ -58,14 +58,11 @@ Tensor forward(const FrameAlignedError& op, Tensors* saved) {
                                   frames[task], true_frames[task % count], points);
     }
   });
-  if (saved != nullptr) {
-    *saved = {rotation_gradient, translation_gradient, point_gradient.total().mT()};
-  }
+  saved.keep({rotation_gradient, translation_gradient, point_gradient.total().mT()});
   return errors.sum(1);
 }
 
-FrameAlignedError backward(const FrameAlignedError& /*op*/, const Tensors& saved,
-                           const Tensor& upstream) {
+FrameAlignedError backward(const FrameAlignedError& /*op*/, Saved& saved, const Tensor& upstream) {
   const Tensor factors = upstream.view({-1, 1, 1});
   return {.rotations = saved[0] * factors.unsqueeze(-1),
           .translations = saved[1] * factors,

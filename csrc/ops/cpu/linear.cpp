@@ -39,7 +39,7 @@ std::optional<Layer> layer_if_defined(const Affine& parameters) {
 
 Fields fields(Linear& op) { return Fields(op.input, op.norm, op.projection); }
 
-Tensor tiled_forward(const Linear& op, Tensors* /*saved*/) {
+Tensor tiled_forward(const Linear& op, Saved& /*saved*/) {
   const auto norm = layer_if_defined<Norm>(op.norm);
   const auto projection = layer_if_defined<Dense>(op.projection);
   const Tensor rows = input_rows(op);
@@ -58,7 +58,7 @@ Tensor tiled_forward(const Linear& op, Tensors* /*saved*/) {
   return result;
 }
 
-Linear tiled_backward(const Linear& op, const Tensors& /*saved*/, const Tensor& upstream) {
+Linear tiled_backward(const Linear& op, Saved& /*saved*/, const Tensor& upstream) {
   auto norm = layer_if_defined<Norm>(op.norm);
   auto projection = layer_if_defined<Dense>(op.projection);
   const Tensor rows = input_rows(op);
@@ -99,14 +99,14 @@ void parallel_multiply(Matrix out, Matrix left, Matrix right, Matrix bias = {}) 
   }
 }
 
-Tensor whole_forward(const Linear& op, Tensors* /*saved*/) {
+Tensor whole_forward(const Linear& op, Saved& /*saved*/) {
   Tensor result = allocate_output(op);
   parallel_multiply(flat_rows(result), rows_of(input_rows(op)), matrix(op.projection.weight).t(),
                     matrix(dense_floats(op.projection.bias)));
   return result;
 }
 
-Linear whole_backward(const Linear& op, const Tensors& /*saved*/, const Tensor& upstream) {
+Linear whole_backward(const Linear& op, Saved& /*saved*/, const Tensor& upstream) {
   const auto& [weight, bias] = op.projection;
   const Matrix slopes = flat_rows(upstream);
   Linear gradient;

@@ -172,7 +172,7 @@ Fields fields(OuterProductMean& op) {
   return Fields(op.input, op.mask, op.pair, op.norm, op.left, op.right, op.output);
 }
 
-Tensor forward(const OuterProductMean& op, Tensors* saved) {
+Tensor forward(const OuterProductMean& op, Saved& saved) {
   const Tensors values = Factors::allocate_for(op);
   const Factors factors(op, values);
   project(op, factors);
@@ -192,15 +192,12 @@ Tensor forward(const OuterProductMean& op, Tensors* saved) {
       });
     });
   });
-  if (saved != nullptr) {
-    *saved = values;
-  }
+  saved.keep(values);
   return result;
 }
 
-OuterProductMean backward(const OuterProductMean& op, const Tensors& saved,
-                          const Tensor& upstream) {
-  const Factors factors(op, saved);
+OuterProductMean backward(const OuterProductMean& op, Saved& saved, const Tensor& upstream) {
+  const Factors factors(op, saved.required());
   const Factors sums(op, Factors::allocate_for(op));
   const int64_t residues = op.input.size(1);
   parallel_spans(residues, 1, [&](Span share) {

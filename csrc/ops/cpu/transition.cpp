@@ -1,5 +1,4 @@
-// The transition, one tile of positions at a time. The hidden layer never leaves the cache: the
-// backward pass computes it again.
+// The transition, one tile of positions at a time, so that the hidden layer stays in the cache.
 
 #include "ops/cpu/autograd.h"
 #include "ops/cpu/backend.h"
@@ -14,36 +13,43 @@ struct Layer {
   Norm norm;
   Dense expand;
   Dense contract;
+  Stash stash;
 
-  explicit Layer(const Transition& op) : norm(op.norm), expand(op.expand), contract(op.contract) {}
+  Layer(const Transition& op, Saved& saved)
+      : norm(op.norm),
+        expand(op.expand),
+        contract(op.contract),
+        stash(saved.stash(flat_rows(op.input).rows, expand.outputs())) {}
 
-  Scratch hidden(Matrix normed) const {
-    Scratch activated = expand(normed);
-    relu(activated);
-    return activated;
+  Scratch hidden(Span tile, Matrix normed) const {
+    return stash(tile, [&] {
+      Scratch activated = expand(normed);
+      relu(activated);
+      return activated;
+    });
   }
 };
 
 Fields fields(Transition& op) { return Fields(op.input, op.norm, op.expand, op.contract); }
 
-Tensor forward(const Transition& op, Tensors* /*saved*/) {
-  const Layer layer(op);
+Tensor forward(const Transition& op, Saved& saved) {
+  const Layer layer(op, saved);
   Tensor result = allocate(op.input.sizes());
   const Matrix input = flat_rows(op.input);
   parallel_tiles(input.rows, kPositionTile, [&](Span tile) {
-    const Scratch update = layer.contract(layer.hidden(layer.norm(input.rows_in(tile))));
+    const Scratch update = layer.contract(layer.hidden(tile, layer.norm(input.rows_in(tile))));
     add(flat_rows(result).rows_in(tile), input.rows_in(tile), update);
   });
   return result;
 }
 
-Transition backward(const Transition& op, const Tensors& /*saved*/, const Tensor& upstream) {
-  Layer layer(op);
+Transition backward(const Transition& op, Saved& saved, const Tensor& upstream) {
+  Layer layer(op, saved);
   const Tensor input_gradient = allocate(op.input.sizes());
   const Matrix input = flat_rows(op.input);
   parallel_tiles(input.rows, kPositionTile, [&](Span tile) {
     const Scratch normed = layer.norm(input.rows_in(tile));
-    const Scratch hidden = layer.hidden(normed);
+    const Scratch hidden = layer.hidden(tile, normed);
     const Scratch slopes = Scratch::copy_of(flat_rows(upstream).rows_in(tile));
     const Scratch hidden_gradient = layer.contract.backward(slopes, hidden);
     relu_backward(hidden_gradient, hidden);

@@ -5,7 +5,7 @@
 //  2. Each channel's two planes are multiplied.
 //  3. Tiles of the product are normalised, projected, gated and added to the input.
 //
-// The backward pass is given the three sets of planes, and computes the gates again.
+// The backward pass is given the three sets of planes, and computes again what was not stashed.
 
 #include "ops/cpu/autograd.h"
 #include "ops/cpu/backend.h"
@@ -21,8 +21,11 @@ struct Tile {
   int64_t row;
   Span columns;
 
+  /// Among all edges.
+  Span edges;
+
   /// From a contiguous [residue, residue, channel] tensor.
-  Matrix of(const Tensor& pair) const { return Matrices(pair)(row).rows_in(columns); }
+  Matrix of(const Tensor& pair) const { return flat_rows(pair).rows_in(edges); }
   /// From planes, as [edge, channel].
   Matrix across(const Tensor& planes) const {
     const Matrix first = matrix(planes);
@@ -32,7 +35,9 @@ struct Tile {
 
 void for_each_tile(int64_t residues, const auto& work) {
   parallel_indices(residues, [&](int64_t row) {
-    for_each_span({0, residues}, kEdgeTile, [&](Span columns) { work(Tile{row, columns}); });
+    for_each_span({0, residues}, kEdgeTile, [&](Span columns) {
+      work(Tile{row, columns, {row * residues + columns.first, columns.count}});
+    });
   });
 }
 
@@ -47,28 +52,39 @@ Tensor allocate_planes(int64_t channels, int64_t residues) {
 struct Factor {
   Dense projection;
   Dense gate;
+  const float* mask;
+  Stash stash;
 
-  Scratch gates(Matrix normed, Matrix mask) const {
-    Scratch open = gate.gates(normed);
-    for (int64_t edge = 0; edge < mask.rows; ++edge) {
-      if (mask(edge, 0) == 0) {
-        zero(open.rows_in({edge, 1}));
+  Factor(const Affine& weights, const Affine& gate_weights, const Tensor& edge_mask, Saved& saved)
+      : projection(weights),
+        gate(gate_weights),
+        mask(edge_mask.data_ptr<float>()),
+        stash(saved.stash(edge_mask.numel(), gate.outputs())) {}
+
+  Scratch gates(Tile tile, Matrix normed) const {
+    return stash(tile.edges, [&] {
+      Scratch open = gate.gates(normed);
+      for (int64_t edge = 0; edge < open.rows; ++edge) {
+        if (mask[tile.edges.first + edge] == 0) {
+          zero(open.rows_in({edge, 1}));
+        }
       }
-    }
-    return open;
+      return open;
+    });
   }
 
-  void apply(Matrix out, Matrix normed, Matrix mask) const {
+  void apply(const Tensor& planes, Tile tile, Matrix normed) const {
     const Scratch values = projection(normed);
-    scale(values, values, gates(normed, mask));
-    copy(out, values);
+    scale(values, values, gates(tile, normed));
+    copy(tile.across(planes), values);
   }
 
   /// Adds to `normed_gradient`.
-  void backward(Matrix normed_gradient, Matrix upstream, Matrix out, Matrix normed, Matrix mask) {
-    const Scratch open = gates(normed, mask);
-    const Scratch slopes = Scratch::copy_of(upstream);
-    gate_backward(slopes, open, Scratch::copy_of(out));
+  void backward(Matrix normed_gradient, const Tensor& upstream, const Tensor& planes, Tile tile,
+                Matrix normed) {
+    const Scratch open = gates(tile, normed);
+    const Scratch slopes = Scratch::copy_of(tile.across(upstream));
+    gate_backward(slopes, open, Scratch::copy_of(tile.across(planes)));
     projection.backward(normed_gradient, slopes, normed, normed_gradient);
     gate.backward(normed_gradient, open, normed, normed_gradient);
   }
@@ -81,20 +97,32 @@ struct Layer {
   Norm product_norm;
   Dense output;
   Dense output_gate;
-  Matrix masks;
   Matrix dropout;
+  Stash gate_stash;
+  Stash update_stash;
 
-  explicit Layer(const TriangleMultiplication& op)
+  Layer(const TriangleMultiplication& op, Saved& saved)
       : norm(op.norm),
-        left{Dense(op.left), Dense(op.left_gate)},
-        right{Dense(op.right), Dense(op.right_gate)},
+        left(op.left, op.left_gate, op.mask, saved),
+        right(op.right, op.right_gate, op.mask, saved),
         product_norm(op.product_norm),
         output(op.output),
         output_gate(op.output_gate),
-        masks(matrix(op.mask)),
-        dropout(matrix(op.dropout)) {}
+        dropout(matrix(op.dropout)),
+        gate_stash(saved.stash(op.mask.numel(), output.outputs())),
+        update_stash(saved.stash(op.mask.numel(), output.outputs())) {}
 
-  Matrix mask(Tile tile) const { return masks.rows_in({tile.row, 1}).t().rows_in(tile.columns); }
+  Scratch gates(Tile tile, const Tensor& input) const {
+    return gate_stash(tile.edges, [&] { return output_gate.gates(norm(tile.of(input))); });
+  }
+
+  Scratch update(Tile tile, Matrix normed_product, Matrix gates) const {
+    return update_stash(tile.edges, [&] {
+      Scratch gated = output(normed_product);
+      scale(gated, gated, gates);
+      return gated;
+    });
+  }
 };
 
 /// out = left · right, where `out` may be either factor. The copies turn the factors as the product
@@ -133,8 +161,8 @@ Fields fields(TriangleMultiplication& op) {
                 op.product_norm, op.output, op.output_gate, op.dropout);
 }
 
-Tensor forward(const TriangleMultiplication& op, Tensors* saved) {
-  const Layer layer(op);
+Tensor forward(const TriangleMultiplication& op, Saved& saved) {
+  const Layer layer(op, saved);
   const int64_t residues = op.input.size(0);
   const int64_t channels = layer.left.projection.outputs();
 
@@ -142,49 +170,45 @@ Tensor forward(const TriangleMultiplication& op, Tensors* saved) {
   Tensor right = allocate_planes(channels, residues);
   for_each_tile(residues, [&](Tile tile) {
     const Scratch normed = layer.norm(tile.of(op.input));
-    layer.left.apply(tile.across(left), normed, layer.mask(tile));
-    layer.right.apply(tile.across(right), normed, layer.mask(tile));
+    layer.left.apply(left, tile, normed);
+    layer.right.apply(right, tile, normed);
   });
 
-  const Tensor product = saved != nullptr ? allocate_planes(channels, residues) : left;
+  const Tensor product = saved.wanted() ? allocate_planes(channels, residues) : left;
   multiply_edges(op.edges, Matrices(product), Matrices(left), Matrices(right), channels);
-  if (saved != nullptr) {
-    *saved = {left, right, product};
-  }
+  saved.keep({left, right, product});
   right.reset();
 
   Tensor result = allocate(op.input.sizes());
   for_each_tile(residues, [&](Tile tile) {
-    const Scratch update = layer.output(layer.product_norm(Scratch::copy_of(tile.across(product))));
-    scale(update, update, layer.output_gate.gates(layer.norm(tile.of(op.input))));
+    const Scratch edges = Scratch::copy_of(tile.across(product));
+    layer.product_norm.apply(edges, edges);
+    const Scratch update = layer.update(tile, edges, layer.gates(tile, op.input));
     scale(tile.of(result), update, layer.dropout.rows_in(tile.columns), tile.of(op.input));
   });
   return result;
 }
 
-TriangleMultiplication backward(const TriangleMultiplication& op, const Tensors& saved,
+TriangleMultiplication backward(const TriangleMultiplication& op, Saved& saved,
                                 const Tensor& upstream) {
-  Layer layer(op);
+  Layer layer(op, saved);
   const Tensor& left = saved[0];
   const Tensor& right = saved[1];
   const Tensor& product = saved[2];
   const int64_t channels = left.size(0);
   const int64_t residues = left.size(1);
 
-  // Until the first stage, this holds the output gate's part of the normalised input's gradient.
+  // Until the first stage, this holds the gradient of the output gate's logits.
   const Tensor input_gradient = allocate(op.input.sizes());
   const Tensor product_gradient = allocate_planes(channels, residues);
   for_each_tile(residues, [&](Tile tile) {
     const Scratch edges = Scratch::copy_of(tile.across(product));
     const Scratch normed_edges = layer.product_norm(edges);
-    const Scratch normed = layer.norm(tile.of(op.input));
-    const Scratch gates = layer.output_gate.gates(normed);
-    const Scratch update = layer.output(normed_edges);
-    scale(update, update, gates);
+    const Scratch gates = layer.gates(tile, op.input);
 
     const Scratch slopes = scaled(tile.of(upstream), layer.dropout.rows_in(tile.columns));
-    gate_backward(slopes, gates, update);
-    layer.output_gate.backward(tile.of(input_gradient), gates, normed);
+    gate_backward(slopes, gates, layer.update(tile, normed_edges, gates));
+    copy(tile.of(input_gradient), gates);
     layer.output.backward(normed_edges, slopes, normed_edges);
     layer.product_norm.backward(normed_edges, normed_edges, edges);
     copy(tile.across(product_gradient), normed_edges);
@@ -197,11 +221,11 @@ TriangleMultiplication backward(const TriangleMultiplication& op, const Tensors&
 
   for_each_tile(residues, [&](Tile tile) {
     const Scratch normed = layer.norm(tile.of(op.input));
-    const Matrix sum = tile.of(input_gradient);
-    const Matrix mask = layer.mask(tile);
-    layer.left.backward(sum, tile.across(left_gradient), tile.across(left), normed, mask);
-    layer.right.backward(sum, tile.across(right_gradient), tile.across(right), normed, mask);
-    layer.norm.backward(sum, sum, tile.of(op.input), tile.of(upstream));
+    const Scratch sum =
+        layer.output_gate.backward(Scratch::copy_of(tile.of(input_gradient)), normed);
+    layer.left.backward(sum, left_gradient, left, tile, normed);
+    layer.right.backward(sum, right_gradient, right, tile, normed);
+    layer.norm.backward(tile.of(input_gradient), sum, tile.of(op.input), tile.of(upstream));
   });
 
   return {.input = input_gradient,
@@ -220,7 +244,7 @@ TriangleMultiplication backward(const TriangleMultiplication& op, const Tensors&
 Tensor run(const TriangleMultiplication& op) {
   TriangleMultiplication prepared = op;
   prepared.input = op.input.contiguous();
-  prepared.mask = op.mask.to(torch::kFloat32);
+  prepared.mask = dense_floats(op.mask);
   prepared.dropout = dense_floats(op.dropout);
   return run_kernel(prepared, fields, forward, backward);
 }

@@ -33,19 +33,23 @@ HWY_INLINE void product_tile(Matrix left, Matrix right, int64_t row, Place place
     HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) { sums[r][v] = start(row + r, places[v]); }
   }
 
-  const float* factors = left.row(row);
-  const float* terms = right.data;
-  for (int64_t remaining = right.rows; remaining > 0; --remaining) {
+  const float* factors[kRows];
+  HWY_UNROLL(8) for (int r = 0; r < kRows; ++r) {
+    factors[r] = left.row(row + r);
+    // Keeps the compiler from deriving each address from the last, in a chain that sets the pace.
+    asm("" : "+r"(factors[r]));
+  }
+  for (int64_t step = 0; step < right.rows; ++step) {
     Vector loaded[kVectors];
-    HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) { loaded[v] = places[v].load(terms); }
+    HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
+      loaded[v] = places[v].load(right.row(step));
+    }
     HWY_UNROLL(8) for (int r = 0; r < kRows; ++r) {
-      const Vector factor = splat(factors[r * left.row_stride]);
+      const Vector factor = splat(factors[r][step * left.column_stride]);
       HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
         sums[r][v] = hn::MulAdd(factor, loaded[v], sums[r][v]);
       }
     }
-    factors += left.column_stride;
-    terms += right.row_stride;
   }
 
   HWY_UNROLL(8) for (int r = 0; r < kRows; ++r) {
