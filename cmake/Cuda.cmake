@@ -13,19 +13,20 @@ set(PLEAT_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "The cards that kernels a
 # own choice of cards and host compiler.
 unset(CMAKE_CUDA_FLAGS)
 unset(CMAKE_CUDA_HOST_COMPILER)
-unset(CMAKE_CUDA_STANDARD) # CMake before 3.25.2 knows no C++20 for nvcc, so it is a flag below.
 
 add_library(pleat_kernels OBJECT ${pleat_kernel_sources})
 target_include_directories(pleat_kernels PRIVATE ${PROJECT_SOURCE_DIR}/csrc)
 target_compile_definitions(pleat_kernels PRIVATE PLEAT_CUDA_MACHINE="ops/cuda/kernels/ptx.cuh")
-target_compile_options(pleat_kernels PRIVATE -std=c++20 --generate-line-info)
+target_compile_options(pleat_kernels PRIVATE --generate-line-info)
 set_target_properties(pleat_kernels PROPERTIES
   CUDA_ARCHITECTURES "${PLEAT_CUDA_ARCHITECTURES}"
   POSITION_INDEPENDENT_CODE ON)
 
+# Debian 12's CMake, 3.25.1, knows no C++20 for nvcc, so the standard is given as a flag.
+set_property(TARGET pleat_kernels PROPERTY CUDA_STANDARD)
+set_property(TARGET pleat_kernels PROPERTY CXX_STANDARD)
+target_compile_options(pleat_kernels PRIVATE -std=c++20)
+
 target_sources(pleat_ops PRIVATE ${pleat_cuda_sources} $<TARGET_OBJECTS:pleat_kernels>)
 target_link_libraries(pleat_ops PRIVATE CUDA::cudart)
-
-file(GLOB runtime_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/csrc/runtime/cuda/*.cpp)
-target_sources(pleat_runtime PRIVATE ${runtime_sources})
 target_compile_definitions(pleat_runtime PUBLIC PLEAT_CUDA=1)
