@@ -116,7 +116,7 @@ Fields fields(Pairs& op) {
                 op.token_terms);
 }
 
-Tensor forward(const Pairs& op, Tensors* /*saved*/) {
+Tensor forward(const Pairs& op, Saved& /*saved*/) {
   const Tiles tiles(op);
   const int64_t windows = op.query.term.size(0);
   Tensor result = allocate({windows, tiles.queries, tiles.keys, op.geometry.size(0)});
@@ -142,7 +142,7 @@ void backward_through_mlp(Tiles& tiles, const Activations& tile, Matrix upstream
   add(gradient, gradient, upstream);
 }
 
-Pairs backward(const Pairs& op, const Tensors& /*saved*/, const Tensor& upstream) {
+Pairs backward(const Pairs& op, Saved& /*saved*/, const Tensor& upstream) {
   Tiles tiles(op);
   const Tensor query_sums = torch::zeros_like(op.query.term);
   const Tensor key_sums = torch::zeros_like(op.key.term);

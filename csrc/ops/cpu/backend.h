@@ -5,6 +5,7 @@
 /// Fused, threaded SIMD kernels for float32.
 namespace pleat::ops::cpu {
 
+Tensor run(const AtomPair& op);
 Tensor run(const Attention& op);
 Tensor run(const AxialAttention& op);
 Tensor run(const Clash& op);
