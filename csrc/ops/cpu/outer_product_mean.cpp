@@ -1,8 +1,8 @@
 // The outer product mean.
 //
 // The MSA is first projected to two factors of shape [residue × channel, sequence]. A tile of
-// residue pairs then forms its outer products and projects them at once, so they never leave the
-// cache; the backward pass forms them again.
+// residue pairs then forms its outer products and projects them at once, while they are in
+// the cache.
 
 #include "ops/cpu/autograd.h"
 #include "ops/cpu/backend.h"
@@ -14,6 +14,8 @@ namespace {
 constexpr int64_t kSequenceTile = 128;
 constexpr int64_t kTileRows = 12;
 constexpr int64_t kTileColumns = 8;
+/// With fewer, forming the outer products again is faster than reading them.
+constexpr int64_t kSequencesToStash = 64;
 /// The least side of the square of pairs that a thread takes in the backward pass.
 constexpr int64_t kSmallestBlock = 4;
 
@@ -21,6 +23,8 @@ constexpr int64_t kSmallestBlock = 4;
 struct Factor {
   Tensor values;  ///< [residue × channel, sequence]
   int64_t channels;
+
+  int64_t residues() const { return values.size(0) / channels; }
 
   Matrix of(Span residues) const {
     return matrix(values).rows_in({residues.first * channels, residues.count * channels});
@@ -86,12 +90,23 @@ void for_each_tile_in_rounds(int64_t residues, const auto& work) {
 /// A tile's outer products.
 class Outer {
  public:
-  Outer(const Factors& factors, Tile tile)
+  static Stash stash(const Factors& factors, Saved& saved) {
+    if (factors.left.values.size(1) < kSequencesToStash) {
+      return {};
+    }
+    const int64_t residues = factors.left.residues();
+    return saved.stash(residues * residues, factors.left.channels * factors.right.channels);
+  }
+
+  Outer(const Factors& factors, const Stash& stash, Tile tile)
       : right_channels_(factors.right.channels),
         width_(factors.left.channels * right_channels_),
         memory_(1, tile.pairs() * width_) {
     tile.for_each_column([&](int64_t column, Span pairs) {
-      multiply(stacked(pairs), factors.left.of(tile.rows), factors.right.of({column, 1}).t());
+      const Span stashed{column * factors.left.residues() + tile.rows.first, tile.rows.count};
+      stash.fill(flat().rows_in(pairs), stashed, [&] {
+        multiply(stacked(pairs), factors.left.of(tile.rows), factors.right.of({column, 1}).t());
+      });
     });
   }
 
@@ -178,13 +193,14 @@ Tensor forward(const OuterProductMean& op, Saved& saved) {
   project(op, factors);
 
   const Dense projection(op.output);
+  const Stash stash = Outer::stash(factors, saved);
   const int64_t residues = op.input.size(1);
   Tensor result = allocate(op.pair.sizes());
   const Matrices pair = by_columns(op.pair);
   const Matrices output = by_columns(result);
   parallel_spans(residues, 1, [&](Span columns) {
     for_each_tile({{0, residues}, columns}, [&](Tile tile) {
-      const Scratch update = projection(Outer(factors, tile).flat());
+      const Scratch update = projection(Outer(factors, stash, tile).flat());
       const Scratch share = shares(matrix(op.mask), tile);
       tile.for_each_column([&](int64_t column, Span pairs) {
         scale(output(column).rows_in(tile.rows), update.rows_in(pairs), share.rows_in(pairs),
@@ -206,6 +222,7 @@ OuterProductMean backward(const OuterProductMean& op, Saved& saved, const Tensor
   });
 
   Dense projection(op.output);
+  const Stash stash = Outer::stash(factors, saved);
   const Matrices output_gradient = by_columns(upstream);
   for_each_tile_in_rounds(residues, [&](Tile tile) {
     const Scratch slopes(tile.pairs(), projection.outputs());
@@ -214,7 +231,7 @@ OuterProductMean backward(const OuterProductMean& op, Saved& saved, const Tensor
       scale(slopes.rows_in(pairs), output_gradient(column).rows_in(tile.rows),
             share.rows_in(pairs));
     });
-    const Outer outer(factors, tile);
+    const Outer outer(factors, stash, tile);
     projection.backward(outer.flat(), slopes, outer.flat());
     tile.for_each_column([&](int64_t column, Span pairs) {
       const Matrix left_sum = sums.left.of(tile.rows);

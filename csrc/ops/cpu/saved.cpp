@@ -21,11 +21,10 @@ Tensor allocate_stash(int64_t rows, int64_t columns) {
 
 }  // namespace
 
-Scratch Stash::kept(Span rows, Scratch tile) const {
+void Stash::keep(Span rows, Matrix tile) const {
   if (kept_) {
     copy(kept_.rows_in(rows), tile);
   }
-  return tile;
 }
 
 void Saved::keep(Tensors tensors) {

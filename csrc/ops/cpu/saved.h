@@ -14,18 +14,35 @@ using Tensors = std::vector<Tensor>;
 /// again. Both ways give the same bits.
 class Stash {
  public:
+  /// Keeps nothing.
+  Stash() = default;
   Stash(Matrix kept, bool filled) : kept_(kept), filled_(filled) {}
 
   /// The result of `compute()`, which is these rows of the activation.
   Scratch operator()(Span rows, const auto& compute) const {
-    return filled_ ? Scratch::copy_of(kept_.rows_in(rows)) : kept(rows, compute());
+    if (filled_) {
+      return Scratch::copy_of(kept_.rows_in(rows));
+    }
+    Scratch tile = compute();
+    keep(rows, tile);
+    return tile;
+  }
+
+  /// The same for a `compute()` that fills `tile`.
+  void fill(Matrix tile, Span rows, const auto& compute) const {
+    if (filled_) {
+      copy(tile, kept_.rows_in(rows));
+    } else {
+      compute();
+      keep(rows, tile);
+    }
   }
 
  private:
-  Scratch kept(Span rows, Scratch tile) const;
+  void keep(Span rows, Matrix tile) const;
 
   Matrix kept_;
-  bool filled_;
+  bool filled_ = false;
 };
 
 class Saved {

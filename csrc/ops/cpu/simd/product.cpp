@@ -60,6 +60,18 @@ void transpose(Tag tag, Matrix out, Matrix in) {
   }
 }
 
+void copy_elements(Matrix out, Matrix in) {
+  if (out.column_stride + in.column_stride > out.row_stride + in.row_stride) {
+    out = out.t();
+    in = in.t();
+  }
+  for (int64_t row = 0; row < out.rows; ++row) {
+    HWY_UNROLL(4) for (int64_t column = 0; column < out.columns; ++column) {
+      out(row, column) = in(row, column);
+    }
+  }
+}
+
 void copy(Matrix out, Matrix in) {
   constexpr int kNarrow = 8;
   if (out.column_stride != 1) {
@@ -72,11 +84,7 @@ void copy(Matrix out, Matrix in) {
                       [&](auto at) PLEAT_INLINE { at.store(out.row(row), at.load(in.row(row))); });
     }
   } else if (out.column_stride != 1 || in.row_stride != 1) {
-    for (int64_t row = 0; row < out.rows; ++row) {
-      for (int64_t column = 0; column < out.columns; ++column) {
-        out(row, column) = in(row, column);
-      }
-    }
+    copy_elements(out, in);
   } else if (std::min(out.rows, out.columns) <= kNarrow) {
     transpose(hn::CappedTag<float, kNarrow>(), out, in.t());
   } else {
