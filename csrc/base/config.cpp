@@ -1,7 +1,7 @@
 #include "base/config.h"
 
 #include <algorithm>
-#include <charconv>
+#include <cmath>
 #include <numeric>
 #include <optional>
 #include <set>
@@ -27,14 +27,6 @@ size_t edit_distance(std::string_view from, std::string_view to) {
     }
   }
   return row.back();
-}
-
-template <typename Number>
-std::optional<Number> parse_number(std::string_view text) {
-  Number number{};
-  const char* last = std::to_address(text.end());
-  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, number);
-  return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 
 /// Whole numbers may also be written like 1e5.
@@ -233,6 +225,15 @@ std::string Settings::yaml() const {
     node = field.text();
   }
   return YAML::Dump(root) + "\n";
+}
+
+std::vector<std::pair<std::string, std::string>> Settings::values() const {
+  std::vector<std::pair<std::string, std::string>> all;
+  all.reserve(fields_.size());
+  for (const Field& field : fields_) {
+    all.emplace_back(field.key, field.text());
+  }
+  return all;
 }
 
 std::vector<std::string> Settings::differences(const Settings& other) const {

@@ -64,6 +64,8 @@ class Settings {
 
   /// Every setting, as YAML that `parse` restores exactly.
   std::string yaml() const;
+  /// Every key, with its value as text.
+  std::vector<std::pair<std::string, std::string>> values() const;
   /// The keys whose values differ in `other`, a view of the same type of config.
   std::vector<std::string> differences(const Settings& other) const;
 

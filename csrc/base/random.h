@@ -13,7 +13,8 @@ namespace pleat {
 /// on nothing else, so recomputation, resumed runs and any number of workers draw the same.
 class Seed {
  public:
-  constexpr explicit Seed(uint64_t value = 0) : value_(value) {}
+  constexpr Seed() = default;
+  constexpr explicit Seed(uint64_t value) : value_(value) {}
 
   constexpr Seed at(uint64_t index) const { return Seed(mix(mix(value_) + index)); }
 
@@ -38,7 +39,7 @@ class Seed {
   static constexpr uint64_t kGoldenGamma = 0x9e3779b97f4a7c15;
 
  private:
-  uint64_t value_;
+  uint64_t value_ = 0;
 };
 
 /// The stream at a Seed. Unlike the standard distributions, these draw the same in every library.

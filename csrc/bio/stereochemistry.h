@@ -5,6 +5,10 @@
 /// Ideal bond lengths and angles, and how far real ones stray.
 namespace pleat::bio {
 
+/// What AlphaFold allows before it counts a violation.
+inline constexpr double kToleratedDeviations = 12;
+inline constexpr double kToleratedOverlap = 1.5;  ///< Å
+
 struct Spread {
   double mean;
   double deviation;

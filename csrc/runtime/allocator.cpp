@@ -1,27 +1,64 @@
 #include "runtime/allocator.h"
 
+#include <fstream>
+
+#include <ATen/DeviceAccelerator.h>
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/alignment.h>
 #include <mimalloc.h>
 #include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/files.h"
 
 namespace pleat {
 namespace {
+
+thread_local int64_t bytes_held_by_thread = 0;
+
+void release(void* data) {
+  bytes_held_by_thread -= static_cast<int64_t>(mi_usable_size(data));
+  mi_free(data);
+}
 
 class ReusingAllocator final : public c10::Allocator {
  public:
   c10::DataPtr allocate(size_t bytes) override {
     void* data = mi_malloc_aligned(bytes, c10::gAlignment);
     TORCH_CHECK_WITH(OutOfMemoryError, data != nullptr, "cannot allocate ", bytes, " bytes");
-    return {data, data, mi_free, c10::DeviceType::CPU};
+    bytes_held_by_thread += static_cast<int64_t>(mi_usable_size(data));
+    return {data, data, release, c10::DeviceType::CPU};
   }
 
-  c10::DeleterFnPtr raw_deleter() const override { return mi_free; }
+  c10::DeleterFnPtr raw_deleter() const override { return release; }
 
   void copy_data(void* to, const void* from, size_t bytes) const override {
     default_copy_data(to, from, bytes);
   }
 };
+
+c10::CachingAllocator::Stat allocator_statistics(c10::Device device) {
+  return at::accelerator::getDeviceStats(device.index()).allocated_bytes.front();
+}
+
+/// The machine's memory, or less if a scheduler or a container set a control group's limit.
+int64_t host_memory_limit() {
+  int64_t limit = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    Path version2 = "/sys/fs/cgroup";
+    Path version1 = version2 / "memory";
+    for (const Path& part : Path(".") / Path(line.substr(line.rfind(':') + 1)).relative_path()) {
+      for (const Path& file :
+           {(version2 /= part) / "memory.max", (version1 /= part) / "memory.limit_in_bytes"}) {
+        if (int64_t bytes = 0; std::ifstream(file) >> bytes) {
+          limit = std::min(limit, bytes);
+        }
+      }
+    }
+  }
+  return limit;
+}
 
 }  // namespace
 
@@ -32,7 +69,20 @@ void reuse_freed_memory() {
   c10::SetCPUAllocator(&allocator, /*priority=*/1);
 }
 
-double peak_resident_mib() {
+int64_t allocated_bytes(c10::Device device) {
+  return device.is_cuda() ? allocator_statistics(device).current : bytes_held_by_thread;
+}
+
+int64_t memory_limit_bytes(c10::Device device) {
+  return device.is_cuda()
+             ? static_cast<int64_t>(at::accelerator::getMemoryInfo(device.index()).second)
+             : host_memory_limit();
+}
+
+double peak_mib(c10::Device device) {
+  if (device.is_cuda()) {
+    return static_cast<double>(allocator_statistics(device).peak) / (1 << 20);
+  }
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return static_cast<double>(usage.ru_maxrss) / 1024;

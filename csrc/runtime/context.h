@@ -18,13 +18,14 @@ struct Context {
   Kernels kernels = Kernels::kFused;
   /// The type of the trunk's activations. Weights, geometry, heads and losses keep their own.
   torch::Dtype dtype = torch::kFloat32;
-  /// Whether blocks are computed again in the backward pass, so as not to keep their activations.
-  bool recompute = false;
+  /// The bytes of activations that blocks may still keep for the backward pass; once they are
+  /// spent, blocks are recomputed. Without it, all are kept.
+  int64_t* activation_budget = nullptr;
   /// The sample's seed as an int64 scalar on the device, where a captured CUDA graph can be given
   /// a new one. Without it there is no dropout.
   Tensor dropout_seed;
   /// The place in the network: recycle, stack, block.
-  Seed site;
+  Seed site{};
 
   Context at(const auto& place) const {
     Context inner = *this;

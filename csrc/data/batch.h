@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "data/labels.h"
+
+namespace pleat {
+
+struct Residues {
+  Tensor type;   ///< [residue], int64
+  Tensor index;  ///< [residue], int64: the place in the chain
+  Tensor mask;   ///< [residue]: 0 for padding
+
+  int64_t count() const { return type.size(0); }
+};
+
+/// One-hot token (23), has a deletion, deletion value, cluster profile (23), mean deletion value.
+inline constexpr int64_t kMsaFeatures = 49;
+
+/// One draw from the alignment: cluster centres, and the extra rows.
+struct MsaSample {
+  Tensor features;         ///< [row, residue, 49]
+  Tensor mask;             ///< [row, residue]
+  Tensor true_tokens;      ///< [row, residue], uint8: before corruption
+  Tensor corrupted;        ///< [row, residue]: 1 where the masked-MSA loss applies
+  Tensor extra_tokens;     ///< [extra row, residue], uint8
+  Tensor extra_deletions;  ///< [extra row, residue, 2]: has a deletion, deletion value
+  Tensor extra_mask;       ///< [extra row, residue]
+};
+
+struct Templates {
+  Tensor mask;  ///< [template]: 0 for padding
+  Tensor type;  ///< [template, residue], int64, gaps included
+  Atoms atom37;
+
+  int64_t count() const { return mask.defined() ? mask.size(0) : 0; }
+};
+
+/// All that the model and the losses read about one chain.
+struct Batch {
+  Residues residues;
+  /// One for each pass through the model. Passes beyond these read the last again.
+  std::vector<MsaSample> msa;
+  Templates templates;
+  std::optional<Labels> labels;
+
+  const MsaSample& msa_for(int64_t pass) const { return msa[std::min(pass, std::ssize(msa) - 1)]; }
+
+  /// Every defined tensor, in a fixed order.
+  std::vector<Tensor*> tensors();
+  Batch to(torch::Device device) const;
+};
+
+}  // namespace pleat

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "base/config.h"
+#include "data/example.h"
+#include "data/msa_features.h"
+
+namespace pleat {
+
+/// How much of a chain's alignment and templates one pass sees. The defaults are AlphaFold's
+/// initial training.
+struct FeatureConfig {
+  int64_t msa_rows = 124;  ///< Cluster centres; each template adds a row to these
+  int64_t extra_rows = 1024;
+  int64_t templates = 4;
+  double corrupted_fraction = 0.15;
+
+  void describe(Settings& settings) {
+    settings.add("msa_rows", msa_rows);
+    settings.add("extra_rows", extra_rows);
+    settings.add("templates", templates, kNotNegative);
+    settings.add("corrupted_fraction", corrupted_fraction, kProbability);
+  }
+};
+
+/// The random choices that turn an example into a batch.
+struct Sampling {
+  Seed seed;
+  int64_t passes = 1;
+  int64_t crop_size = 0;  ///< 0: the whole chain
+  /// Whether to use a random subset of the templates, as training does, and not the first.
+  bool drop_templates = false;
+  /// Whether to pad to the crop size and the config's counts, so that all batches have one shape.
+  bool pad = false;
+};
+
+Batch make_batch(const Example& example, const FeatureConfig& config, const Sampling& sampling);
+
+/// The cropped residues as atom37.
+Atoms to_atoms(std::span<const bio::ResidueAtoms> residues, Crop crop);
+/// The reverse, of atom37 on the CPU.
+std::vector<bio::ResidueAtoms> to_residues(const Atoms& atom37);
+
+}  // namespace pleat

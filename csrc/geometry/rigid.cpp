@@ -1,0 +1,57 @@
+#include "geometry/rigid.h"
+
+namespace pleat {
+namespace {
+
+Tensor unit(const Tensor& vector) { return vector / (vector.square().sum(-1, true) + 1e-8).sqrt(); }
+
+}  // namespace
+
+Rigid Rigid::identity(int64_t count, const torch::TensorOptions& options) {
+  return {torch::eye(3, options).expand({count, 3, 3}), torch::zeros({count, 3}, options)};
+}
+
+Rigid Rigid::from_vectors(const Tensor& origin, const Tensor& x_axis, const Tensor& xy_plane) {
+  const Tensor x = unit(x_axis);
+  const Tensor y = unit(xy_plane - x * (xy_plane * x).sum(-1, true));
+  return {torch::stack({x, y, torch::linalg_cross(x, y)}, -1), origin};
+}
+
+Rigid Rigid::stack(std::span<const Rigid> arrays, int64_t dim) {
+  std::vector<Tensor> rotations;
+  std::vector<Tensor> translations;
+  for (const Rigid& array : arrays) {
+    rotations.push_back(array.rotation);
+    translations.push_back(array.translation);
+  }
+  return {torch::stack(rotations, dim), torch::stack(translations, dim)};
+}
+
+Tensor Rigid::to_global(const Tensor& points) const {
+  return points.matmul(rotation.mT()) + translation.unsqueeze(-2);
+}
+
+Tensor Rigid::to_local(const Tensor& points) const {
+  return (points - translation.unsqueeze(-2)).matmul(rotation);
+}
+
+Rigid Rigid::operator*(const Rigid& inner) const {
+  return {rotation.matmul(inner.rotation), to_global(inner.translation.unsqueeze(-2)).squeeze(-2)};
+}
+
+Tensor quaternion_rotation(const Tensor& vector) {
+  // With K the matrix of the cross product by v, R = I + 2 (K + K²) / (1 + |v|²).
+  const Tensor rows = vector.unsqueeze(-2);
+  std::vector<int64_t> shape = vector.sizes().vec();
+  shape.push_back(3);
+  const Tensor identity = torch::eye(3, vector.options()).expand(shape);
+  const Tensor cross = torch::linalg_cross(identity, rows);
+  return identity.addcdiv(cross + cross.matmul(cross), rows.square().sum(-1, true) + 1, 2);
+}
+
+Tensor squared_distances(const Tensor& points) {
+  const Tensor planes = points.t().contiguous();  // Sums over the first dimension vectorise.
+  return (planes.unsqueeze(2) - planes.unsqueeze(1)).square().sum(0);
+}
+
+}  // namespace pleat
