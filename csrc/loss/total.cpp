@@ -1,0 +1,57 @@
+#include "loss/total.h"
+
+#include "bio/residues.h"
+#include "loss/fape.h"
+#include "loss/heads.h"
+#include "loss/torsion.h"
+#include "loss/violation.h"
+
+namespace pleat {
+
+Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
+                const Tensor& backbone_clamp, const LossConfig& config, Kernels kernels) {
+  TORCH_CHECK(batch.labels, "a loss needs labels");
+  const Labels& labels = *batch.labels;
+  const Residues& residues = batch.residues;
+  const Fold& fold = outputs.fold;
+  const Logits& logits = outputs.logits;
+
+  Loss result{.total = torch::zeros_like(labels.resolution)};
+  const auto add = [&](std::string_view name, double weight, const auto& compute) {
+    if (weight > 0) {
+      result.terms.push_back({name, compute()});
+      result.total = result.total.add(result.terms.back().value, weight);
+    }
+  };
+  add("backbone_fape", config.backbone_fape, [&] {
+    return loss::backbone_fape(fold.backbones, labels.backbone(), backbone_clamp, kernels).mean();
+  });
+  add("sidechain_fape", config.sidechain_fape,
+      [&] { return loss::sidechain_fape(fold, labels, residues.type, kernels); });
+  add("chi", config.chi, [&] { return loss::chi(fold.torsions, labels.torsions); });
+  add("angle_norm", config.angle_norm,
+      [&] { return loss::angle_norm(fold.raw_torsions, residues.mask); });
+  add("violation", config.violation,
+      [&] { return loss::violations(fold.atom14, residues, kernels).sum(); });
+  add("distogram", config.distogram,
+      [&] { return loss::distogram(logits.distogram, labels.beta_carbons); });
+  add("masked_msa", config.masked_msa,
+      [&] { return loss::masked_msa(logits.masked_msa, batch.msa_for(recycles)); });
+
+  const Tensor trusted =
+      (labels.resolution >= config.min_resolution) & (labels.resolution <= config.max_resolution);
+  add("plddt", config.plddt, [&] {
+    const Tensor alpha_carbons = fold.atom14.positions.select(1, bio::kCA);
+    return trusted * loss::plddt(logits.plddt, alpha_carbons, labels.atom37);
+  });
+  if (const auto& pae = logits.pae) {
+    add("pae", config.pae,
+        [&] { return trusted * loss::pae(*pae, fold.backbones.select(0, -1), labels.backbone()); });
+  }
+  add("experimentally_resolved", config.experimentally_resolved, [&] {
+    return trusted * loss::experimentally_resolved(logits.resolved, residues, labels.atom37);
+  });
+  return result;
+}
+
+}  // namespace pleat

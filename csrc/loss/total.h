@@ -1,0 +1,54 @@
+#pragma once
+
+#include "model/alphafold.h"
+
+namespace pleat {
+
+/// The weight of each term; one of zero is not computed. The defaults are AlphaFold's fine-tuning.
+struct LossConfig {
+  double backbone_fape = 0.5;
+  double sidechain_fape = 0.5;
+  double chi = 0.5;
+  double angle_norm = 0.01;
+  double violation = 1;
+  double distogram = 0.3;
+  double masked_msa = 2;
+  double plddt = 0.01;
+  double pae = 0.1;
+  double experimentally_resolved = 0.01;
+  /// The last three learn only from structures of a resolution in this range, in Å.
+  double min_resolution = 0.1;
+  double max_resolution = 3;
+
+  void describe(Settings& settings) {
+    settings.add("backbone_fape", backbone_fape);
+    settings.add("sidechain_fape", sidechain_fape);
+    settings.add("chi", chi);
+    settings.add("angle_norm", angle_norm);
+    settings.add("violation", violation);
+    settings.add("distogram", distogram);
+    settings.add("masked_msa", masked_msa);
+    settings.add("plddt", plddt);
+    settings.add("pae", pae);
+    settings.add("experimentally_resolved", experimentally_resolved);
+    settings.add("min_resolution", min_resolution);
+    settings.add("max_resolution", max_resolution);
+  }
+};
+
+struct Loss {
+  struct Term {
+    std::string_view name;
+    Tensor value;  ///< Unweighted
+  };
+
+  Tensor total;
+  std::vector<Term> terms;
+};
+
+/// The loss of a batch with labels. `outputs` come from `recycles` recycles, and `backbone_clamp`
+/// is a scalar in Å, infinite for unclamped FAPE.
+Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
+                const Tensor& backbone_clamp, const LossConfig& config, Kernels kernels);
+
+}  // namespace pleat

@@ -1,0 +1,70 @@
+#include "model/alphafold.h"
+
+namespace pleat {
+
+AlphaFoldImpl::AlphaFoldImpl(const ModelConfig& config) {
+  const int64_t msa = config.evoformer.msa_channels;
+  const int64_t pair = config.pair_channels;
+  const int64_t single = config.single_channels;
+  input_embedder =
+      register_module("input_embedder", InputEmbedder(msa, pair, config.max_relative_position));
+  recycling_embedder = register_module("recycling_embedder",
+                                       RecyclingEmbedder(msa, pair, config.recycled_distances));
+  if (config.templates.enabled) {
+    template_pairs =
+        register_module("template_pairs", TemplatePairEmbedder(config.templates, pair));
+    template_torsions = register_module("template_torsions", TemplateTorsionEmbedder(msa));
+  }
+  extra_msa = register_module("extra_msa", ExtraMsaStack(config.extra_msa, pair));
+  evoformer =
+      register_module("evoformer", Evoformer(config.evoformer, pair, Queries::kPerSequence));
+  single_projection = register_module("single_projection", Linear(msa, single));
+  structure_module =
+      register_module("structure_module", StructureModule(config.structure_module, single, pair));
+  const HeadInputs<int64_t> channels{msa, pair, single, config.structure_module.channels};
+  heads = register_module("heads", Heads(config.heads, channels));
+}
+
+Outputs AlphaFoldImpl::forward(const Batch& batch, int64_t recycles, const Context& context) {
+  const Tensor& types = batch.residues.type;
+  std::optional<Recycled> previous;
+  for (int64_t pass = 0; pass < recycles; ++pass) {
+    const torch::NoGradGuard no_gradients;
+    const auto [state, fold, no_logits] =
+        run_pass(batch, pass, std::exchange(previous, {}), context.at(pass));
+    previous = {state.msa[0].to(context.dtype, /*non_blocking=*/false, /*copy=*/true),
+                state.pair.to(context.dtype),
+                beta_carbons(types, to_atom37(types, fold.atom14)).positions};
+  }
+  Outputs outputs = run_pass(batch, recycles, std::move(previous), context.at(recycles));
+  outputs.logits = heads(outputs.representations, context);
+  return outputs;
+}
+
+Outputs AlphaFoldImpl::run_pass(const Batch& batch, int64_t pass, std::optional<Recycled> previous,
+                                const Context& context) {
+  const MsaSample& sample = batch.msa_for(pass);
+  const MsaAndPair trunk = run_trunk(batch, sample, std::move(previous), context);
+  const Tensor msa = trunk.msa.slice(0, 0, sample.mask.size(0)).to(torch::kFloat32);
+  const Tensor pair = trunk.pair.to(torch::kFloat32);
+  const Tensor single = single_projection(msa[0], context);
+  const Fold fold = structure_module(single, pair, batch.residues, context.at("structure module"));
+  return {.representations = {msa, pair, single, fold.single}, .fold = fold};
+}
+
+MsaAndPair AlphaFoldImpl::run_trunk(const Batch& batch, const MsaSample& sample,
+                                    std::optional<Recycled> previous, const Context& context) {
+  MsaAndPair masks{sample.mask, batch.residues.mask.outer(batch.residues.mask)};
+  MsaAndPair state = input_embedder(batch.residues, sample, context);
+  state = recycling_embedder(state, std::move(previous), context);
+  if (template_pairs && batch.templates.count() > 0) {
+    state.pair = template_pairs(batch.templates, state.pair, masks.pair, context.at("templates"));
+    const auto rows = template_torsions(batch.templates, context);
+    state.msa = torch::cat({state.msa, rows.values});
+    masks.msa = torch::cat({masks.msa, rows.mask});
+  }
+  state.pair = extra_msa(sample, std::move(state.pair), masks.pair, context.at("extra MSA"));
+  return evoformer(std::move(state), masks, context.at("Evoformer"));
+}
+
+}  // namespace pleat

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "model/embedders.h"
+#include "model/heads.h"
+#include "model/structure_module.h"
+#include "model/template_embedder.h"
+
+namespace pleat {
+
+/// The defaults are AlphaFold's model_1_ptm.
+struct ModelConfig {
+  int64_t pair_channels = 128;
+  int64_t single_channels = 384;
+  int64_t max_relative_position = 32;
+  DistanceBins recycled_distances{.count = 15, .first_edge = 3.25, .last_edge = 20.75};
+  TemplateConfig templates;
+  EvoformerConfig extra_msa{.blocks = 4,
+                            .msa_channels = 64,
+                            .row_attention = {.heads = 8, .head_channels = 8, .dropout = 0.15},
+                            .column_attention = {.heads = 8, .head_channels = 8}};
+  EvoformerConfig evoformer;
+  StructureModuleConfig structure_module;
+  HeadsConfig heads;
+
+  void describe(Settings& settings) {
+    settings.add("pair_channels", pair_channels);
+    settings.add("single_channels", single_channels);
+    settings.add("max_relative_position", max_relative_position);
+    settings.add("recycled_distances", recycled_distances);
+    settings.add("templates", templates);
+    settings.add("extra_msa", extra_msa);
+    settings.add("evoformer", evoformer);
+    settings.add("structure_module", structure_module);
+    settings.add("heads", heads);
+  }
+};
+
+/// The last pass through the model, in float32.
+struct Outputs {
+  HeadInputs<Tensor> representations;
+  Fold fold;
+  Logits logits;
+};
+
+/// The AlphaFold 2 monomer model (Jumper et al. 2021, Algorithm 2). Give it weights by initialize()
+/// or from a file.
+class AlphaFoldImpl : public torch::nn::Module {
+ public:
+  explicit AlphaFoldImpl(const ModelConfig& config);
+
+  /// Makes `recycles` + 1 passes. Gradients flow through the last alone.
+  Outputs forward(const Batch& batch, int64_t recycles, const Context& context);
+
+  InputEmbedder input_embedder{nullptr};
+  RecyclingEmbedder recycling_embedder{nullptr};
+  TemplatePairEmbedder template_pairs{nullptr};
+  TemplateTorsionEmbedder template_torsions{nullptr};
+  ExtraMsaStack extra_msa{nullptr};
+  Evoformer evoformer{nullptr};
+  Linear single_projection{nullptr};
+  StructureModule structure_module{nullptr};
+  Heads heads{nullptr};
+
+ private:
+  MsaAndPair run_trunk(const Batch& batch, const MsaSample& sample,
+                       std::optional<Recycled> previous, const Context& context);
+  /// One pass, without the heads.
+  Outputs run_pass(const Batch& batch, int64_t pass, std::optional<Recycled> previous,
+                   const Context& context);
+};
+TORCH_MODULE(AlphaFold);
+
+}  // namespace pleat

@@ -1,0 +1,65 @@
+#include "model/embedders.h"
+
+#include "bio/residues.h"
+
+namespace pleat {
+
+InputEmbedderImpl::InputEmbedderImpl(int64_t msa_channels, int64_t pair_channels,
+                                     int64_t max_relative_position)
+    : max_relative_position_(max_relative_position),
+      target_(register_module("target", Linear(kTargetFeatures, msa_channels))),
+      msa_(register_module("msa", Linear(kMsaFeatures, msa_channels))),
+      left_(register_module("left", Linear(kTargetFeatures, pair_channels))),
+      right_(register_module("right", Linear(kTargetFeatures, pair_channels))),
+      relative_position_(register_module("relative_position",
+                                         Linear(2 * max_relative_position + 1, pair_channels))) {}
+
+MsaAndPair InputEmbedderImpl::forward(const Residues& residues, const MsaSample& sample,
+                                      const Context& context) {
+  const Tensor target = one_hot(residues.type + 1, kTargetFeatures, context.dtype);
+  const int64_t limit = max_relative_position_;
+  const Tensor offset = (residues.index.unsqueeze(1) - residues.index).clamp(-limit, limit);
+
+  const Tensor pair =
+      relative_position_(one_hot(offset + limit, 2 * limit + 1, context.dtype), context);
+  return {.msa = msa_(sample.features.to(context.dtype), context) + target_(target, context),
+          .pair = pair + left_(target, context).unsqueeze(1) + right_(target, context)};
+}
+
+RecyclingEmbedderImpl::RecyclingEmbedderImpl(int64_t msa_channels, int64_t pair_channels,
+                                             const DistanceBins& bins)
+    : bins_(bins),
+      first_row_norm_(register_module("first_row_norm", LayerNorm(msa_channels))),
+      pair_norm_(register_module("pair_norm", LayerNorm(pair_channels))),
+      distances_(register_module("distances", Linear(bins.count, pair_channels))) {}
+
+MsaAndPair RecyclingEmbedderImpl::forward(const MsaAndPair& input, std::optional<Recycled> previous,
+                                          const Context& context) {
+  if (!previous) {  // Zeros are the same for every residue, so one stands for all.
+    previous = {input.msa.new_zeros({1, input.msa.size(-1)}),
+                input.pair.new_zeros({1, 1, input.pair.size(-1)}),
+                torch::zeros({1, 3}, input.pair.device())};
+  }
+  const Tensor distances = bins_.encode(previous->beta_carbons, context.dtype);
+  const Tensor first_row = input.msa[0] + first_row_norm_(previous->first_row, context);
+  return {
+      .msa = input.msa.select_scatter(first_row, 0, 0),
+      .pair = input.pair + (distances_(distances, context) + pair_norm_(previous->pair, context))};
+}
+
+ExtraMsaStackImpl::ExtraMsaStackImpl(const EvoformerConfig& config, int64_t pair_channels)
+    : embedding(register_module("embedding", Linear(bio::kTokens + 2, config.msa_channels))),
+      stack(register_module("stack", Evoformer(config, pair_channels, Queries::kGlobal))) {}
+
+Tensor ExtraMsaStackImpl::forward(const MsaSample& sample, Tensor pair, const Tensor& pair_mask,
+                                  const Context& context) {
+  Tensor msa = embedding(torch::cat({one_hot(sample.extra_tokens, bio::kTokens, context.dtype),
+                                     sample.extra_deletions.to(context.dtype)},
+                                    -1),
+                         context);
+  return stack(MsaAndPair{std::move(msa), std::move(pair)},
+               MsaAndPair{sample.extra_mask, pair_mask}, context)
+      .pair;
+}
+
+}  // namespace pleat

@@ -1,0 +1,61 @@
+#include "model/evoformer.h"
+
+#include "runtime/recompute.h"
+
+namespace pleat {
+
+EvoformerBlockImpl::EvoformerBlockImpl(const EvoformerConfig& config, int64_t pair_channels,
+                                       Queries queries)
+    : row_attention(config.row_attention, config.msa_channels, pair_channels),
+      column_attention(config.column_attention, config.msa_channels, queries),
+      msa_transition(config.msa_channels, config.msa_transition_factor),
+      outer_product_mean(config.msa_channels, config.outer_product_channels, pair_channels),
+      outgoing_multiplication(config.triangle_multiplication, pair_channels, ops::Edges::kOutgoing),
+      incoming_multiplication(config.triangle_multiplication, pair_channels, ops::Edges::kIncoming),
+      starting_attention(config.triangle_attention, pair_channels, Node::kStarting),
+      ending_attention(config.triangle_attention, pair_channels, Node::kEnding),
+      pair_transition(pair_channels, config.pair_transition_factor) {
+  register_module("row_attention", row_attention);
+  register_module("column_attention", column_attention);
+  register_module("msa_transition", msa_transition);
+  register_module("outer_product_mean", outer_product_mean);
+  register_module("outgoing_multiplication", outgoing_multiplication);
+  register_module("incoming_multiplication", incoming_multiplication);
+  register_module("starting_attention", starting_attention);
+  register_module("ending_attention", ending_attention);
+  register_module("pair_transition", pair_transition);
+}
+
+MsaAndPair EvoformerBlockImpl::forward(MsaAndPair input, const MsaAndPair& masks,
+                                       const Context& context) {
+  auto [msa, pair] = std::move(input);
+  msa = row_attention(msa, masks.msa, pair, context);
+  msa = column_attention(msa, masks.msa, context);
+  msa = msa_transition(msa, context);
+
+  pair = outer_product_mean(msa, masks.msa, pair, context);
+  pair = outgoing_multiplication(pair, masks.pair, context);
+  pair = incoming_multiplication(pair, masks.pair, context);
+  pair = starting_attention(pair, masks.pair, context);
+  pair = ending_attention(pair, masks.pair, context);
+  return {msa, pair_transition(pair, context)};
+}
+
+EvoformerImpl::EvoformerImpl(const EvoformerConfig& config, int64_t pair_channels, Queries queries)
+    : blocks(register_list<EvoformerBlock>(*this, "blocks", config.blocks, config, pair_channels,
+                                           queries)) {}
+
+MsaAndPair EvoformerImpl::forward(MsaAndPair state, const MsaAndPair& masks,
+                                  const Context& context) {
+  for (int64_t index = 0; const EvoformerBlock& block : blocks) {
+    const auto run = [block = block.ptr(), masks, inner = context.at(index++)](const Tensors& in) {
+      const auto [msa, pair] = block->forward({in[0], in[1]}, masks, inner);
+      return Tensors{msa, pair};
+    };
+    const Tensors out = recomputable(context, {state.msa, state.pair}, run);
+    state = {out[0], out[1]};
+  }
+  return state;
+}
+
+}  // namespace pleat

@@ -1,0 +1,71 @@
+#include "model/structure_module.h"
+
+namespace pleat {
+
+StructureModuleImpl::StructureModuleImpl(const StructureModuleConfig& config,
+                                         int64_t single_channels, int64_t pair_channels)
+    : attention(register_module(
+          "attention", InvariantPointAttention(config.attention, config.channels, pair_channels))),
+      config_(config),
+      single_norm_(register_module("single_norm", LayerNorm(single_channels))),
+      pair_norm_(register_module("pair_norm", LayerNorm(pair_channels))),
+      input_(register_module("input", Linear(single_channels, config.channels))),
+      attention_norm_(register_module("attention_norm", LayerNorm(config.channels))),
+      transition_hidden_(register_list<Linear>(*this, "transition_hidden",
+                                               config.transition_layers - 1, config.channels,
+                                               config.channels, Init::kRelu)),
+      transition_output_(register_module("transition_output",
+                                         Linear(config.channels, config.channels, Init::kZero))),
+      transition_norm_(register_module("transition_norm", LayerNorm(config.channels))),
+      backbone_update_(register_module("backbone_update", Linear(config.channels, 6, Init::kZero))),
+      torsion_network_(register_module(
+          "torsion_network", TorsionNetwork(config.torsions, config.channels, single_channels))) {}
+
+Fold StructureModuleImpl::forward(const Tensor& trunk_single, const Tensor& trunk_pair,
+                                  const Residues& residues, const Context& context) {
+  const Tensor initial = single_norm_(trunk_single, context);
+  const Tensor pair = pair_norm_(trunk_pair, context);
+  const Tensor bias = attention->bias(pair, residues.mask, context);
+
+  Tensor single = input_(initial, context);
+  Rigid frames = Rigid::identity(residues.count(), single.options());
+  std::vector<Tensor> singles;
+  std::vector<Rigid> backbones;
+  for (int64_t layer = 0; layer < config_.layers; ++layer) {
+    const Context inner = context.at(layer);
+    single = single + attention(single, pair, bias, frames, inner);
+    single = attention_norm_(inner.dropout("attention", config_.dropout, single), inner);
+    single = single + transition(single, inner);
+    single = transition_norm_(inner.dropout("transition", config_.dropout, single), inner);
+    frames = update_backbone(frames, single, inner);
+    singles.push_back(single);
+    backbones.push_back(frames);
+    frames.rotation = frames.rotation.detach();  // Keeps the layers' rotations from compounding.
+  }
+
+  // Torsions do not feed back, so all layers' are predicted at once.
+  Fold fold{.backbones = Rigid::stack(backbones, 0), .single = single};
+  fold.backbones.translation = fold.backbones.translation * config_.length_unit;
+  fold.raw_torsions = torsion_network_(torch::stack(singles), initial, context);
+  fold.torsions =
+      fold.raw_torsions * fold.raw_torsions.square().sum(-1, true).clamp_min(1e-12).rsqrt();
+  fold.groups = build_groups(residues.type, fold.backbones.select(0, -1), fold.torsions[-1]);
+  fold.atom14 = build_atoms(residues.type, fold.groups).where(residues.mask.unsqueeze(-1));
+  return fold;
+}
+
+Tensor StructureModuleImpl::transition(Tensor single, const Context& context) {
+  for (Linear& layer : transition_hidden_) {
+    single = layer(single, context).relu();
+  }
+  return transition_output_(single, context);
+}
+
+/// Algorithm 23.
+Rigid StructureModuleImpl::update_backbone(const Rigid& frames, const Tensor& single,
+                                           const Context& context) {
+  const std::vector<Tensor> update = backbone_update_(single, context).split(3, -1);
+  return frames * Rigid{quaternion_rotation(update[0]), update[1]};
+}
+
+}  // namespace pleat

@@ -1,0 +1,43 @@
+#include "model/template_pair_stack.h"
+
+#include "runtime/recompute.h"
+
+namespace pleat {
+
+TemplatePairBlockImpl::TemplatePairBlockImpl(const TemplatePairStackConfig& config)
+    : starting_attention_(config.triangle_attention, config.channels, Node::kStarting),
+      ending_attention_(config.triangle_attention, config.channels, Node::kEnding),
+      outgoing_multiplication_(config.triangle_multiplication, config.channels,
+                               ops::Edges::kOutgoing),
+      incoming_multiplication_(config.triangle_multiplication, config.channels,
+                               ops::Edges::kIncoming),
+      transition_(config.channels, config.transition_factor) {
+  register_module("starting_attention", starting_attention_);
+  register_module("ending_attention", ending_attention_);
+  register_module("outgoing_multiplication", outgoing_multiplication_);
+  register_module("incoming_multiplication", incoming_multiplication_);
+  register_module("pair_transition", transition_);
+}
+
+Tensor TemplatePairBlockImpl::forward(Tensor pair, const Tensor& mask, const Context& context) {
+  pair = starting_attention_(pair, mask, context);
+  pair = ending_attention_(pair, mask, context);
+  pair = outgoing_multiplication_(pair, mask, context);
+  pair = incoming_multiplication_(pair, mask, context);
+  return transition_(pair, context);
+}
+
+TemplatePairStackImpl::TemplatePairStackImpl(const TemplatePairStackConfig& config)
+    : blocks_(register_list<TemplatePairBlock>(*this, "blocks", config.blocks, config)) {}
+
+Tensor TemplatePairStackImpl::forward(Tensor pair, const Tensor& mask, const Context& context) {
+  for (int64_t index = 0; const TemplatePairBlock& block : blocks_) {
+    const auto run = [block = block.ptr(), mask, inner = context.at(index++)](const Tensors& in) {
+      return Tensors{block->forward(in[0], mask, inner)};
+    };
+    pair = recomputable(context, {pair}, run)[0];
+  }
+  return pair;
+}
+
+}  // namespace pleat

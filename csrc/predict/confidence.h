@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/heads.h"
+
+/// What the heads' logits say about a prediction.
+namespace pleat {
+
+/// [residue], from 0 to 100.
+Tensor expected_plddt(const Tensor& logits);
+
+struct AlignedError {
+  Tensor pae;  ///< [aligned residue, scored residue], Å
+  Tensor ptm;  ///< A scalar from 0 to 1 (Jumper et al. 2021, Supplement 1.9.7)
+};
+
+AlignedError expected_aligned_error(const DistanceLogits& pae);
+
+/// [residue, residue]: the probability of a distance below `limit` Å.
+Tensor contact_probabilities(const DistanceLogits& distogram, double limit);
+
+}  // namespace pleat

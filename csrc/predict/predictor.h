@@ -1,0 +1,41 @@
+#pragma once
+
+#include "predict/confidence.h"
+#include "runtime/execution.h"
+#include "weights/weights.h"
+
+namespace pleat {
+
+/// A chain as the model sees it, on the CPU and without padding.
+struct Prediction {
+  bio::Chain chain;
+  Tensor plddt;
+  std::optional<AlignedError> aligned_error;  ///< If the model has that head
+  Tensor contacts;                            ///< [residue, residue] probabilities
+
+  /// Writes model.cif and confidence.json.
+  void write(std::string_view name, const Path& folder) const;
+};
+
+/// Runs a model on whole chains.
+class Predictor {
+ public:
+  /// `model` is on the execution's device.
+  Predictor(AlphaFold model, const PredictConfig& config, Execution execution, Seed seed);
+
+  /// The example's structure, if it has one, is not read, but for its residue numbering. Every
+  /// example sees the same random draws, so a result does not depend on what else is predicted.
+  Prediction operator()(const Example& example);
+  Prediction operator()(const Batch& batch);
+
+ private:
+  AlphaFold model_;
+  PredictConfig config_;
+  Execution execution_;
+  Seed seed_;
+};
+
+/// The values of a contiguous float32 tensor on the CPU.
+std::span<const float> values_of(const Tensor& tensor);
+
+}  // namespace pleat

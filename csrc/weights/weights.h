@@ -1,0 +1,54 @@
+#pragma once
+
+#include "data/features.h"
+#include "model/alphafold.h"
+#include "weights/named_tensors.h"
+
+namespace pleat {
+
+/// How a model is run on a whole chain. The defaults are those of AlphaFold's model_1.
+struct PredictConfig {
+  int64_t recycles = 3;
+  FeatureConfig features{.msa_rows = 508, .extra_rows = 5120};
+
+  void describe(Settings& settings) {
+    settings.add("recycles", recycles, {0, 1000});
+    features.describe(settings);
+  }
+};
+
+/// All that a weights file says about its model, besides the parameters.
+struct ModelCard {
+  ModelConfig model;
+  PredictConfig predict;
+
+  void describe(Settings& settings) {
+    settings.add("model", model);
+    settings.add("predict", predict);
+  }
+};
+
+struct Weights {
+  ModelCard card;
+  TensorFile parameters;  ///< Under the model's own names
+};
+
+/// A checkpoint is a weights file that also has tensors whose names start with this.
+inline constexpr std::string_view kTrainerPrefix = "trainer/";
+
+/// Reads a run folder's newest checkpoint, a .safetensors file of Pleat's, or AlphaFold's .npz.
+Weights read_weights(const Path& path);
+
+enum class WeightsFormat { kSafetensors, kAlphaFold };
+
+/// The weights as a file of that format at `path`, ready to be written.
+TensorFile to_file(const Weights& weights, WeightsFormat format, const Path& path);
+
+/// Copies the file's tensors into `module`. Names and shapes must agree, and values be finite.
+void load_parameters(torch::nn::Module& module, const TensorFile& file);
+
+AlphaFold build_model(const Weights& weights, torch::Device device);
+
+NamedTensors parameters_of(const torch::nn::Module& module);
+
+}  // namespace pleat
