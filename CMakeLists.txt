@@ -13,6 +13,10 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+if(CMAKE_CUDA_HOST_COMPILER)
+  enable_language(CUDA) # Before LibTorch's package can hand nvcc a Clang that is too new for it.
+endif()
+
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(gemmi REQUIRED)
@@ -36,8 +40,24 @@ pleat_library(csrc/base
 pleat_library(csrc/bio PUBLIC pleat_base PRIVATE gemmi::gemmi_cpp nlohmann_json::nlohmann_json)
 pleat_library(csrc/metrics PUBLIC pleat_bio)
 pleat_library(csrc/runtime TORCH PUBLIC pleat_base PRIVATE mimalloc)
+pleat_library(csrc/geometry TORCH PUBLIC pleat_bio pleat_runtime)
 pleat_library(csrc/ops TORCH PUBLIC pleat_runtime PRIVATE hwy::hwy)
+file(GLOB simd_sources CONFIGURE_DEPENDS csrc/ops/cpu/simd/*.cpp) # These know nothing of LibTorch.
+set_source_files_properties(${simd_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 include(cmake/Cuda.cmake)
+pleat_library(csrc/data TORCH PUBLIC pleat_geometry pleat_runtime PRIVATE ZLIB::ZLIB)
+pleat_library(csrc/model TORCH PUBLIC pleat_data pleat_ops)
+pleat_library(csrc/loss TORCH PUBLIC pleat_model pleat_metrics)
+pleat_library(csrc/weights TORCH PUBLIC pleat_model PRIVATE libzip::zip nlohmann_json::nlohmann_json)
+pleat_library(csrc/predict TORCH PUBLIC pleat_weights pleat_metrics)
+pleat_library(eval TORCH PUBLIC pleat_predict PRIVATE nlohmann_json::nlohmann_json)
+pleat_library(train TORCH PUBLIC pleat_eval pleat_loss PRIVATE nlohmann_json::nlohmann_json)
+pleat_library(tools/bench TORCH PUBLIC pleat_train)
+
+add_executable(pleat)
+pleat_populate(pleat ${PROJECT_SOURCE_DIR}/tools/cli TORCH
+  PRIVATE pleat_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(pleat PRIVATE CLI11_COMPILE PLEAT_VERSION="${PROJECT_VERSION}")
 
 if(PLEAT_BUILD_TESTS)
   enable_testing()

@@ -17,7 +17,7 @@ target_link_libraries(pleat_torch INTERFACE pleat_options torch OpenMP::OpenMP_C
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
 add_library(pleat_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(pleat_precompiled PRIVATE pleat_torch)
-target_precompile_headers(pleat_precompiled PRIVATE <torch/torch.h> <fmt/format.h> <filesystem>)
+target_precompile_headers(pleat_precompiled PRIVATE <torch/torch.h> <fmt/ranges.h> <fmt/std.h>)
 target_compile_options(pleat_precompiled PRIVATE
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 

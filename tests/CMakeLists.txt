@@ -27,3 +27,12 @@ pleat_tests(bio PRIVATE pleat_bio nlohmann_json::nlohmann_json ZLIB::ZLIB)
 pleat_tests(metrics PRIVATE pleat_metrics)
 pleat_tests(ops TORCH PRIVATE pleat_ops hwy::hwy)
 add_subdirectory(ops/cuda)
+
+pleat_library(torch_support TORCH PUBLIC pleat_support pleat_bench)
+foreach(folder runtime geometry data model loss weights train parity)
+  pleat_tests(${folder} TORCH PRIVATE pleat_torch_support nlohmann_json::nlohmann_json)
+endforeach()
+
+pleat_tests(cli TORCH PRIVATE pleat_torch_support nlohmann_json::nlohmann_json)
+target_compile_definitions(test_cli PRIVATE PLEAT_PROGRAM="$<TARGET_FILE:pleat>")
+add_dependencies(test_cli pleat)

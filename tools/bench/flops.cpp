@@ -1,0 +1,87 @@
+#include "tools/bench/flops.h"
+
+namespace pleat::bench::flops {
+namespace {
+
+/// Of a matrix product with these sizes.
+double product(auto... sizes) { return (2.0 * ... * static_cast<double>(sizes)); }
+
+double gated_attention(const AttentionConfig& config, int64_t channels, double lines,
+                       double length) {
+  return product(lines, length, 5, channels, config.width()) +
+         product(lines, length, length, 2, config.width());
+}
+
+double transition(int64_t channels, int64_t factor, double positions) {
+  return product(positions, 2, channels, factor, channels);
+}
+
+double pair_layers(const auto& config, int64_t channels, int64_t factor, double residues) {
+  return 2 * triangle_attention(config.triangle_attention, channels, residues) +
+         2 * triangle_multiplication(config.triangle_multiplication, channels, residues) +
+         transition(channels, factor, residues * residues);
+}
+
+}  // namespace
+
+double triangle_attention(const AttentionConfig& config, int64_t channels, double residues) {
+  return gated_attention(config, channels, residues, residues) +
+         product(residues, residues, channels, config.heads);
+}
+
+double triangle_multiplication(const TriangleMultiplicationConfig& config, int64_t channels,
+                               double residues) {
+  return product(residues, residues, channels, 5 * config.channels + channels) +
+         product(residues, residues, residues, config.channels);
+}
+
+double evoformer_block(const EvoformerConfig& config, int64_t pair_channels, Queries queries,
+                       double rows, double residues) {
+  const int64_t msa = config.msa_channels;
+  const int64_t outer = config.outer_product_channels;
+  const AttentionConfig& columns = config.column_attention;
+  return gated_attention(config.row_attention, msa, rows, residues) +
+         product(residues, residues, pair_channels, config.row_attention.heads) +
+         (queries == Queries::kGlobal
+              ? product(rows, residues, msa, 2, columns.width() + columns.head_channels)
+              : gated_attention(columns, msa, residues, rows)) +
+         transition(msa, config.msa_transition_factor, rows * residues) +
+         product(rows, residues, msa, 2, outer) +
+         product(residues, residues, outer, outer, rows + static_cast<double>(pair_channels)) +
+         pair_layers(config, pair_channels, config.pair_transition_factor, residues);
+}
+
+double template_block(const TemplatePairStackConfig& config, double residues) {
+  return pair_layers(config, config.channels, config.transition_factor, residues);
+}
+
+double structure_module(const StructureModuleConfig& config, int64_t pair_channels,
+                        double residues) {
+  const auto [heads, keys, values, key_points, value_points] = config.attention;
+  const int64_t key_width = heads * (keys + 3 * key_points);
+  const int64_t value_width = heads * (values + 3 * value_points);
+  const int64_t result_width = value_width + heads * (value_points + pair_channels);
+  const int64_t torsions = config.torsions.channels;
+  const double layer =
+      product(residues, config.channels, 2 * key_width + value_width + result_width + torsions) +
+      product(residues, residues, key_width + value_width + heads * pair_channels) +
+      product(residues, config.transition_layers, config.channels, config.channels) +
+      product(residues, 2, config.torsions.blocks, torsions, torsions);
+  return static_cast<double>(config.layers) * layer +
+         product(residues, residues, pair_channels, heads);
+}
+
+double model(const ModelConfig& config, const Sizes& sizes) {
+  const auto stack = [&](const EvoformerConfig& blocks, Queries queries, double rows) {
+    return static_cast<double>(blocks.blocks) *
+           evoformer_block(blocks, config.pair_channels, queries, rows, sizes.residues);
+  };
+  const TemplatePairStackConfig& templates = config.templates.pair_stack;
+  return sizes.templates * static_cast<double>(templates.blocks) *
+             template_block(templates, sizes.residues) +
+         stack(config.extra_msa, Queries::kGlobal, sizes.extra_rows) +
+         stack(config.evoformer, Queries::kPerSequence, sizes.msa_rows + sizes.templates) +
+         structure_module(config.structure_module, config.pair_channels, sizes.residues);
+}
+
+}  // namespace pleat::bench::flops

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "tools/bench/cases.h"
+
+namespace pleat::bench {
+
+// One module at the official widths, forward and backward.
+Workload triangle_attention(const Options& options);
+Workload triangle_multiplication(const Options& options);
+Workload evoformer_block(const Options& options);
+Workload template_block(const Options& options);
+Workload structure_module(const Options& options);
+
+// The whole model.
+Workload step_small(const Options& options);
+Workload step_wide(const Options& options);
+Workload step_full(const Options& options);
+Workload predict(const Options& options);
+
+/// One training sample from the cache.
+Workload sample(const Options& options);
+
+}  // namespace pleat::bench

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include <CLI/CLI.hpp>
+
+namespace pleat::cli {
+
+void add_train(CLI::App& app);
+void add_prepare(CLI::App& app);
+void add_eval(CLI::App& app);
+void add_predict(CLI::App& app);
+void add_export(CLI::App& app);
+void add_inspect(CLI::App& app);
+void add_bench(CLI::App& app);
+void add_doctor(CLI::App& app);
+
+/// A command is a struct of its arguments, with declare(CLI::App&) and run().
+template <typename Command>
+void add_command(CLI::App& app, const char* name, const char* summary, const char* example) {
+  const auto command = std::make_shared<Command>();
+  CLI::App* parser = app.add_subcommand(name, summary);
+  parser->footer(std::string("Example: ") + example);
+  command->declare(*parser);
+  parser->callback([command] { command->run(); });
+}
+
+}  // namespace pleat::cli

@@ -1,0 +1,98 @@
+#include "base/error.h"
+#include "base/text.h"
+#include "bio/fasta.h"
+#include "data/folder_index.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/output.h"
+#include "weights/weights.h"
+
+namespace pleat::cli {
+namespace {
+
+Json describe_structure(const Path& path) {
+  const bio::Structure structure = bio::read_structure(path);
+  Json chains = Json::array();
+  for (const bio::Chain& chain : structure.chains) {
+    chains.push_back({{"id", chain.id},
+                      {"sequence", chain.sequence},
+                      {"resolved_residues", chain.resolved_residues()}});
+  }
+  const Json resolution =
+      structure.resolution > 0 ? Json::parse(fmt::to_string(structure.resolution)) : Json();
+  return {{"kind", "structure"}, {"resolution", resolution}, {"chains", chains}};
+}
+
+Json describe_alignment(const Path& path) {
+  const bio::Alignment alignment = bio::read_alignment(path);
+  return {{"kind", "msa"},
+          {"query", alignment.query},
+          {"length", alignment.length()},
+          {"depth", alignment.depth()},
+          {"distinct_rows", bio::without_repeats(alignment).depth()},
+          {"insertions", alignment.insertions}};
+}
+
+Json describe_fasta(const Path& path) {
+  Json records = Json::array();
+  for (const bio::FastaRecord& record : bio::read_fasta(path)) {
+    records.push_back({{"name", record.name}, {"chains", record.chains}});
+  }
+  return {{"kind", "fasta"}, {"records", records}};
+}
+
+Json describe_weights(const Path& path) {
+  Weights weights = read_weights(path);
+  Json config;
+  for (const auto& [key, text] : Settings(weights.card).values()) {
+    const Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    config[key] = value.is_discarded() ? Json(text) : value;
+  }
+  Json result{{"kind", "weights"},
+              {"parameters", count_parameters(*build_model(weights, torch::kCPU))}};
+  if (const auto step = weights.parameters.metadata.find("step");
+      step != weights.parameters.metadata.end()) {
+    result["step"] = parse_number<int64_t>(step->second).value_or(0);
+  }
+  result["config"] = config;
+  return result;
+}
+
+struct Inspect {
+  Path file;
+  bool as_json = false;
+
+  void declare(CLI::App& parser) {
+    parser.add_option("file", file, "A structure, an alignment, FASTA, weights or a run")
+        ->required();
+    parser.add_flag("--json", as_json, "Print JSON");
+  }
+
+  Json describe() const {
+    const std::string extension = format_extension(file);
+    if (std::filesystem::is_directory(file) || extension == ".npz" || extension == ".safetensors") {
+      return describe_weights(file);
+    }
+    require_file(file);
+    switch (file_kind(file)) {
+      case FileKind::kStructure:
+        return describe_structure(file);
+      case FileKind::kAlignment:
+        return describe_alignment(file);
+      case FileKind::kFasta:
+        return describe_fasta(file);
+      default:
+        fail("{}: expected a .cif, .pdb, .a3m, .sto, .fasta, .safetensors or .npz file", file);
+    }
+  }
+
+  void run() const { print_result(describe(), as_json); }
+};
+
+}  // namespace
+
+void add_inspect(CLI::App& app) {
+  add_command<Inspect>(app, "inspect", "Show what Pleat reads in a file",
+                       "pleat inspect 1abc.cif.gz --json");
+}
+
+}  // namespace pleat::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "predict/predictor.h"
+#include "tools/cli/commands.h"
+
+namespace pleat::cli {
+
+inline constexpr const char* kWeightsHelp = "A run folder, a .safetensors file or an .npz file";
+
+/// The arguments of the commands that run a stored model.
+class ModelOptions {
+ public:
+  void declare(CLI::App& parser);
+
+  /// The stored model, with the overrides applied to the config that came with it.
+  Predictor load() const;
+
+ private:
+  Path weights_;
+  std::string recycles_;
+  std::vector<std::string> overrides_;
+};
+
+}  // namespace pleat::cli

@@ -1,0 +1,81 @@
+#include "train/backpropagator.h"
+
+#include "runtime/allocator.h"
+
+namespace pleat {
+namespace {
+
+/// Leaves room for the weights, their gradients and three more copies in the optimiser; for the
+/// inputs of recomputed blocks and the working memory of one; and, on a CPU, for other programs.
+int64_t automatic_activation_bytes(const torch::nn::Module& model, torch::Device device) {
+  const int64_t weights = 5 * count_parameters(model) * static_cast<int64_t>(sizeof(float));
+  return (memory_limit_bytes(device) - weights) / (device.is_cuda() ? 2 : 4);
+}
+
+}  // namespace
+
+Backpropagator::Backpropagator(AlphaFold model, const LossConfig& loss, Execution execution,
+                               double activation_gib, std::unique_ptr<GraphRecorder> recorder)
+    : model_(std::move(model)),
+      loss_(loss),
+      execution_(std::move(execution)),
+      activation_bytes_(activation_gib < 0 ? automatic_activation_bytes(*model_, execution_.device)
+                                           : std::llround(activation_gib * (1 << 30))),
+      recorder_(std::move(recorder)) {}
+
+Tensor Backpropagator::operator()(Sample sample) {
+  if (!recorder_) {
+    return run(to_device(std::move(sample)));
+  }
+  if (names_.empty()) {
+    Tensor values;
+    recorder_->warm_up([&] { values = run(to_device(sample)); });
+    return values;
+  }
+  return replay(std::move(sample));
+}
+
+Sample Backpropagator::to_device(Sample sample) const {
+  for (Tensor* tensor : sample.tensors()) {
+    *tensor = tensor->to(execution_.device, /*non_blocking=*/true);
+  }
+  return sample;
+}
+
+Tensor Backpropagator::run(const Sample& sample) {
+  int64_t budget = activation_bytes_;
+  Context context = execution_.context;
+  context.activation_budget = &budget;
+  context.dropout_seed = sample.dropout_seed;
+  const Loss loss = total_loss(model_(sample.batch, sample.recycles, context), sample.batch,
+                               sample.recycles, sample.backbone_clamp, loss_, context.kernels);
+  // Longer crops count for more (Jumper et al. 2021, Supplement 1.9).
+  loss.total.backward(sample.batch.residues.mask.sum().sqrt());
+
+  names_ = {"loss"};
+  std::vector<Tensor> values{loss.total.detach()};
+  for (const auto& [name, value] : loss.terms) {
+    names_.push_back(name);
+    values.push_back(value.detach());
+  }
+  return torch::stack(values);
+}
+
+Tensor Backpropagator::replay(Sample sample) {
+  Recording& recording = recordings_[sample.recycles];
+  if (!recording.replay) {
+    recording.input = to_device(sample);
+    recording.replay =
+        recorder_->record([this, &recording] { recording.output = run(recording.input); });
+  }
+  const std::vector<Tensor*> inputs = recording.input.tensors();
+  for (size_t index = 0; const Tensor* tensor : sample.tensors()) {
+    const Tensor& input = *inputs.at(index++);
+    TORCH_CHECK(tensor->sizes() == input.sizes(), "a recorded step needs samples of one shape");
+    input.copy_(*tensor, /*non_blocking=*/true);
+  }
+  recording.replay();
+  return recording.output.clone();  // The next replay may reuse its memory.
+}
+
+}  // namespace pleat

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "loss/total.h"
+#include "runtime/execution.h"
+#include "train/optimizer.h"
+#include "weights/weights.h"
+
+namespace pleat {
+
+struct DataConfig {
+  Path root;
+  /// Lists of ids in `root`, separated by commas. By default train.txt, or else every chain that
+  /// is not for validation.
+  std::string train;
+  std::string valid;  ///< By default valid.txt, if there is one; "none" for no validation
+  int64_t crop_size = 256;
+  FeatureConfig features;
+  int64_t workers = 2;  ///< Samples being made in the background at a time
+
+  void describe(Settings& settings) {
+    settings.add("root", root);
+    settings.add("train", train);
+    settings.add("valid", valid);
+    settings.add("crop_size", crop_size, {2});
+    features.describe(settings);
+    settings.add("workers", workers, {1, 256});
+  }
+};
+
+struct TrainConfig {
+  int64_t steps = 78'000;
+  double minutes = 0;  ///< Stops earlier after this much training; 0 for no limit
+  int64_t batch_size = 1;
+  int64_t max_recycles = 3;       ///< Each step draws its number evenly from 0 to this
+  double clamped_fraction = 0.9;  ///< The share of steps whose backbone FAPE is clamped
+  OptimizerConfig optimizer;
+  Path initial_weights;
+  int64_t checkpoint_every = 500;
+  int64_t keep_checkpoints = 3;
+  int64_t validate_every = 500;
+  /// The memory for activations, beyond which blocks are recomputed. -1: chosen from the device's.
+  double activation_gib = -1;
+  bool cuda_graphs = false;
+
+  void describe(Settings& settings) {
+    settings.add("steps", steps, {1, 999'999'999});
+    settings.add("minutes", minutes);
+    settings.add("batch_size", batch_size, {1, 1 << 20});
+    settings.add("max_recycles", max_recycles, {0, 1000});
+    settings.add("clamped_fraction", clamped_fraction, kProbability);
+    optimizer.describe(settings);
+    settings.add("initial_weights", initial_weights);
+    settings.add("checkpoint_every", checkpoint_every);
+    settings.add("keep_checkpoints", keep_checkpoints);
+    settings.add("validate_every", validate_every);
+    settings.add("activation_gib", activation_gib, {-1, 1 << 20});
+    settings.add("cuda_graphs", cuda_graphs);
+  }
+};
+
+/// A training run.
+struct RunConfig {
+  int64_t seed = 0;
+  ExecutionConfig execution;
+  DataConfig data;
+  ModelCard card;
+  LossConfig loss;
+  TrainConfig train;
+
+  void describe(Settings& settings) {
+    settings.add("seed", seed, kNotNegative);
+    execution.describe(settings);
+    settings.add("data", data);
+    card.describe(settings);
+    settings.add("loss", loss);
+    settings.add("train", train);
+  }
+};
+
+}  // namespace pleat

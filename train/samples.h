@@ -1,0 +1,32 @@
+#pragma once
+
+#include "data/dataset.h"
+#include "train/config.h"
+
+namespace pleat {
+
+/// A batch, and the other draws that one forward and backward pass needs.
+struct Sample {
+  std::string name;
+  Batch batch;
+  int64_t recycles;
+  Tensor dropout_seed;
+  Tensor backbone_clamp;  ///< A scalar in Å, or infinity
+
+  std::vector<Tensor*> tensors();
+  /// If `device` is a GPU, moves to memory from which it copies without holding the host up.
+  void pin_for(torch::Device device);
+};
+
+/// Sample `number` of a run, counted over all steps from 0. It depends on nothing but its
+/// arguments. Each epoch visits the chains once, in an order of its own.
+Sample draw_sample(const Dataset& chains, const RunConfig& config, int64_t number, bool pad);
+
+struct Splits {
+  Dataset train;
+  Dataset valid;
+};
+
+Splits open_splits(const DataConfig& config);
+
+}  // namespace pleat
