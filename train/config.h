@@ -13,6 +13,7 @@ struct DataConfig {
   /// is not for validation.
   std::string train;
   std::string valid;  ///< By default valid.txt, if there is one; "none" for no validation
+  Path components;    ///< A Chemical Component Dictionary, for the atom encoder
   int64_t crop_size = 256;
   FeatureConfig features;
   int64_t workers = 2;  ///< Samples being made in the background at a time
@@ -21,6 +22,7 @@ struct DataConfig {
     settings.add("root", root);
     settings.add("train", train);
     settings.add("valid", valid);
+    settings.add("components", components);
     settings.add("crop_size", crop_size, {2});
     features.describe(settings);
     settings.add("workers", workers, {1, 256});

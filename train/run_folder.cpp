@@ -46,14 +46,22 @@ Number stored_number(const TensorFile& file, const std::string& key) {
 
 }  // namespace
 
-void RunFolder::check(const Path& path, RunConfig config) {
+std::optional<RunConfig> RunFolder::read_config(const Path& path) {
   if (!fs::exists(path / kConfigFile) || !fs::exists(path / kMetricsFile)) {
+    return std::nullopt;
+  }
+  RunConfig config;
+  Settings(config).read(path / kConfigFile);
+  return config;
+}
+
+void RunFolder::check(const Path& path, RunConfig config) {
+  std::optional<RunConfig> earlier = read_config(path);
+  if (!earlier) {
     require_unused(path);
     return;
   }
-  RunConfig earlier;
-  Settings(earlier).read(path / kConfigFile);
-  for (const std::string& key : Settings(config).differences(Settings(earlier))) {
+  for (const std::string& key : Settings(config).differences(Settings(*earlier))) {
     if (std::ranges::count(kFreeKeys, key) == 0) {
       fail("{}: already holds a run with another {}; choose another --out", path, key);
     }

@@ -15,6 +15,9 @@ struct Position {
 /// A run's config.yaml, metrics.jsonl and checkpoints/, locked against other processes.
 class RunFolder {
  public:
+  /// The config of the run in `path`, if there is one.
+  static std::optional<RunConfig> read_config(const Path& path);
+
   /// Throws an InputError unless `path` is unused, or holds a run that `config` continues.
   static void check(const Path& path, RunConfig config);
 

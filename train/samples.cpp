@@ -35,7 +35,8 @@ void Sample::pin_for(torch::Device device) {
   }
 }
 
-Sample draw_sample(const Dataset& chains, const RunConfig& config, int64_t number, bool pad) {
+Sample draw_sample(const Dataset& chains, const RunConfig& config, int64_t number, bool pad,
+                   const bio::Components& components) {
   const Seed run(config.seed);
   std::vector<size_t> order(chains.size());
   std::iota(order.begin(), order.end(), 0);
@@ -51,11 +52,14 @@ Sample draw_sample(const Dataset& chains, const RunConfig& config, int64_t numbe
   if (!config.card.model.templates.enabled) {
     features.templates = 0;
   }
-  const Sampling sampling{.seed = run.at("sample").at(number),
-                          .passes = recycles + 1,
-                          .crop_size = config.data.crop_size,
-                          .drop_templates = true,
-                          .pad = pad};
+  const Sampling sampling{
+      .seed = run.at("sample").at(number),
+      .passes = recycles + 1,
+      .crop_size = config.data.crop_size,
+      .drop_templates = true,
+      .pad = pad,
+      .components = config.card.model.atom_encoder.enabled ? &components : nullptr,
+      .move_conformers = true};
   return {.name = example.name,
           .batch = make_batch(example, features, sampling),
           .recycles = recycles,

@@ -20,11 +20,13 @@ struct Sample {
 
 /// Sample `number` of a run, counted over all steps from 0. It depends on nothing but its
 /// arguments. Each epoch visits the chains once, in an order of its own.
-Sample draw_sample(const Dataset& chains, const RunConfig& config, int64_t number, bool pad);
+Sample draw_sample(const Dataset& chains, const RunConfig& config, int64_t number, bool pad,
+                   const bio::Components& components = {});
 
 struct Splits {
   Dataset train;
   Dataset valid;
+  bio::Components components;  ///< Of both, once they are prepared
 };
 
 Splits open_splits(const DataConfig& config);

@@ -29,10 +29,13 @@ AlphaFold initial_model(const RunConfig& config, torch::Device device) {
   return model;
 }
 
-Splits prepared_splits(const DataConfig& config) {
-  Splits splits = open_splits(config);
-  prepare(splits.train);
-  prepare(splits.valid);
+Splits prepared_splits(const RunConfig& config) {
+  Splits splits = open_splits(config.data);
+  bio::Components::Wanted components = prepare(splits.train);
+  components.merge(prepare(splits.valid));
+  if (config.card.model.atom_encoder.enabled) {
+    splits.components = {config.data.components, components};
+  }
   const auto alone =
       std::ranges::count_if(splits.train, [](const auto& chain) { return !chain.alignment; });
   note("{} training chains, {} of them with no alignment (sequence alone); {} validation chains",
@@ -47,7 +50,7 @@ class Trainer {
         execution_(start_execution(config.execution, Job::kTraining)),
         uses_graphs_(config.train.cuda_graphs && execution_.device.is_cuda()),
         model_(initial_model(config, execution_.device)),
-        splits_(prepared_splits(config.data)),
+        splits_(prepared_splits(config)),
         optimizer_(*model_, config.train.optimizer),
         backpropagate_(model_, config.loss, execution_, config.train.activation_gib,
                        uses_graphs_ ? make_graph_recorder() : nullptr),
@@ -103,7 +106,8 @@ class Trainer {
   }
 
   Sample load(int64_t number) const {
-    Sample sample = draw_sample(splits_.train, config_, number, /*pad=*/uses_graphs_);
+    Sample sample =
+        draw_sample(splits_.train, config_, number, /*pad=*/uses_graphs_, splits_.components);
     sample.pin_for(execution_.device);
     return sample;
   }
@@ -162,7 +166,7 @@ class Trainer {
     optimizer_.share_average(*averaged);
     Execution execution = execution_;
     execution.context.dtype = torch::kFloat32;
-    Predictor predictor(averaged, config_.card.predict, execution, Seed());
+    Predictor predictor(averaged, config_.card.predict, execution, Seed(), splits_.components);
     const Scores means = evaluate(predictor, splits_.valid).mean();
 
     std::string line = fmt::format("step {}  validation:", position_.step);

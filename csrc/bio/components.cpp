@@ -141,6 +141,12 @@ int64_t Components::most_atoms_in_chain() const {
   return most;
 }
 
+std::vector<std::string> standard_components(std::span<const Token> types) {
+  std::vector<std::string> codes(types.size());
+  std::ranges::transform(types, codes.begin(), [](Token type) { return residue(type).name; });
+  return codes;
+}
+
 std::vector<std::string> reference_components(const Chain& chain) {
   const std::vector<Token> types = residue_types(chain.sequence);
   std::vector<std::string> codes = chain.components;

@@ -45,6 +45,9 @@ class Components {
   std::map<std::string, Component> components_;
 };
 
+/// The codes of residue types: "ALA" to "VAL", or "UNK".
+std::vector<std::string> standard_components(std::span<const Token> types);
+
 /// The component that stands for each residue. As in AlphaFold 3, MSE is MET. So is a force field's
 /// name for a protonation state its amino acid, and the ambiguous ASX and GLX are UNK.
 std::vector<std::string> reference_components(const Chain& chain);

@@ -14,7 +14,7 @@ inline constexpr int64_t kAtomNameLength = 4;
 inline constexpr int64_t kAtomNameCharacters = 64;
 
 /// The reference conformers of a chain's tokens (Abramson et al. 2024, Supplementary Table 5).
-/// Atoms are in the order of their tokens. Padding follows them, and is zero throughout.
+/// Atoms are in the order of their tokens. Padding follows them.
 struct AtomFeatures {
   Tensor position;  ///< [atom, 3], Å
   Tensor element;   ///< [atom], int64: the atomic number

@@ -16,6 +16,10 @@ std::vector<Tensor*> Batch::tensors() {
     add(groups.frames.rotation, groups.frames.translation, groups.mask);
     add(torsions.angles, torsions.alternate, torsions.mask, resolution);
   }
+  if (atoms) {
+    auto& [position, element, charge, name, mask, space, token] = *atoms;
+    add(position, element, charge, name, mask, space, token);
+  }
   std::erase_if(all, [](const Tensor* tensor) { return !tensor->defined(); });
   return all;
 }

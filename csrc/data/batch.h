@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "data/atom_features.h"
 #include "data/labels.h"
 
 namespace pleat {
@@ -44,6 +45,7 @@ struct Batch {
   std::vector<MsaSample> msa;
   Templates templates;
   std::optional<Labels> labels;
+  std::optional<AtomFeatures> atoms;  ///< For a model with the atom encoder
 
   const MsaSample& msa_for(int64_t pass) const { return msa[std::min(pass, std::ssize(msa) - 1)]; }
 

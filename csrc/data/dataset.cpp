@@ -137,15 +137,22 @@ Dataset DataFolder::listed(const Path& list) const {
   return dataset;
 }
 
-void prepare(const Dataset& dataset) {
+bio::Components::Wanted prepare(const Dataset& dataset) {
   const int64_t count = std::ssize(dataset);
-  Prefetcher<void> loader([&](int64_t index) { dataset[index].load(); }, 0, count,
-                          at::get_num_threads());
+  Prefetcher<std::vector<std::string>> loader(
+      [&](int64_t index) {
+        return bio::reference_components(dataset[index].load().structure.value());
+      },
+      0, count, at::get_num_threads());
+  bio::Components::Wanted components;
   Progress progress("reading");
   for (int64_t index = 0; index < count; ++index) {
-    loader.next();
+    for (const std::string& code : loader.next()) {
+      components.try_emplace(code, dataset[index].structure);
+    }
     progress.update(static_cast<double>(index + 1) / static_cast<double>(count), dataset[index].id);
   }
+  return components;
 }
 
 }  // namespace pleat

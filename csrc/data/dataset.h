@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bio/components.h"
 #include "data/example.h"
 #include "data/folder_index.h"
 
@@ -39,7 +40,8 @@ class DataFolder {
   FolderIndex templates_;
 };
 
-/// Fills the cache on all threads, so that a bad file shows before any work starts.
-void prepare(const Dataset& dataset);
+/// Fills the cache on all threads, so that a bad file shows before any work starts. Returns the
+/// components that the chains are made of.
+bio::Components::Wanted prepare(const Dataset& dataset);
 
 }  // namespace pleat

@@ -71,7 +71,26 @@ Templates make_templates(const Example& example, const FeatureConfig& config,
   return templates;
 }
 
+AtomFeatures make_atoms(const Example& example, const Sampling& sampling, Crop crop) {
+  const std::vector<std::string> codes =
+      example.structure ? bio::reference_components(*example.structure)
+                        : bio::standard_components(bio::residue_types(example.alignment.query));
+  const bio::Components& components = *sampling.components;
+  return make_atom_features(
+      std::span(codes).subspan(crop.start, crop.length), components,
+      sampling.move_conformers ? std::optional(sampling.seed.at("conformers")) : std::nullopt,
+      sampling.pad ? crop.padded_length * components.most_atoms_in_chain() : 0);
+}
+
 }  // namespace
+
+AtomFeatures standard_atom_features(const Residues& residues) {
+  const Tensor types = residues.type.to(torch::kUInt8).contiguous();
+  const std::span tokens(types.const_data_ptr<bio::Token>(), types.numel());
+  AtomFeatures atoms = make_atom_features(bio::standard_components(tokens), bio::Components());
+  atoms.mask = residues.mask.index_select(0, atoms.token);
+  return atoms;
+}
 
 Atoms to_atoms(std::span<const bio::ResidueAtoms> residues, Crop crop) {
   Atoms atoms{torch::zeros({crop.padded_length, bio::kAtom37, 3}),
@@ -113,6 +132,9 @@ Batch make_batch(const Example& example, const FeatureConfig& config, const Samp
   if (example.structure) {
     batch.labels.emplace(batch.residues.type, to_atoms(example.structure->residues, crop),
                          example.resolution);
+  }
+  if (sampling.components != nullptr) {
+    batch.atoms = make_atoms(example, sampling, crop);
   }
   return batch;
 }

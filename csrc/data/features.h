@@ -31,9 +31,15 @@ struct Sampling {
   bool drop_templates = false;
   /// Whether to pad to the crop size and the config's counts, so that all batches have one shape.
   bool pad = false;
+  /// The source of atom features. Without it, the batch has none.
+  const bio::Components* components = nullptr;
+  bool move_conformers = false;  ///< At random, as training does
 };
 
 Batch make_batch(const Example& example, const FeatureConfig& config, const Sampling& sampling);
+
+/// The atom features of residues that are known by their types alone.
+AtomFeatures standard_atom_features(const Residues& residues);
 
 /// The cropped residues as atom37.
 Atoms to_atoms(std::span<const bio::ResidueAtoms> residues, Crop crop);

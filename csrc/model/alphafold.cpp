@@ -6,8 +6,13 @@ AlphaFoldImpl::AlphaFoldImpl(const ModelConfig& config) {
   const int64_t msa = config.evoformer.msa_channels;
   const int64_t pair = config.pair_channels;
   const int64_t single = config.single_channels;
-  input_embedder =
-      register_module("input_embedder", InputEmbedder(msa, pair, config.max_relative_position));
+  int64_t atom_channels = 0;
+  if (config.atom_encoder.enabled) {
+    atom_encoder = register_module("atom_encoder", AtomEncoder(config.atom_encoder));
+    atom_channels = config.atom_encoder.token_channels;
+  }
+  input_embedder = register_module(
+      "input_embedder", InputEmbedder(msa, pair, config.max_relative_position, atom_channels));
   recycling_embedder = register_module("recycling_embedder",
                                        RecyclingEmbedder(msa, pair, config.recycled_distances));
   if (config.templates.enabled) {
@@ -27,24 +32,35 @@ AlphaFoldImpl::AlphaFoldImpl(const ModelConfig& config) {
 
 Outputs AlphaFoldImpl::forward(const Batch& batch, int64_t recycles, const Context& context) {
   const Tensor& types = batch.residues.type;
+  const Tensor pooled_atoms = encode_atoms(batch, context);
   std::optional<Recycled> previous;
   for (int64_t pass = 0; pass < recycles; ++pass) {
     const torch::NoGradGuard no_gradients;
     const auto [state, fold, no_logits] =
-        run_pass(batch, pass, std::exchange(previous, {}), context.at(pass));
+        run_pass(batch, pooled_atoms, pass, std::exchange(previous, {}), context.at(pass));
     previous = {state.msa[0].to(context.dtype, /*non_blocking=*/false, /*copy=*/true),
                 state.pair.to(context.dtype),
                 beta_carbons(types, to_atom37(types, fold.atom14)).positions};
   }
-  Outputs outputs = run_pass(batch, recycles, std::move(previous), context.at(recycles));
+  Outputs outputs =
+      run_pass(batch, pooled_atoms, recycles, std::move(previous), context.at(recycles));
   outputs.logits = heads(outputs.representations, context);
   return outputs;
 }
 
-Outputs AlphaFoldImpl::run_pass(const Batch& batch, int64_t pass, std::optional<Recycled> previous,
-                                const Context& context) {
+Tensor AlphaFoldImpl::encode_atoms(const Batch& batch, const Context& context) {
+  if (!atom_encoder) {
+    return {};
+  }
+  TORCH_CHECK(batch.atoms, "the atom encoder needs a batch with atom features");
+  const AtomConditioning conditioning = atom_encoder->condition(*batch.atoms, {}, context);
+  return atom_encoder(*batch.atoms, batch.residues.count(), conditioning, Tensor(), context).tokens;
+}
+
+Outputs AlphaFoldImpl::run_pass(const Batch& batch, const Tensor& pooled_atoms, int64_t pass,
+                                std::optional<Recycled> previous, const Context& context) {
   const MsaSample& sample = batch.msa_for(pass);
-  const MsaAndPair trunk = run_trunk(batch, sample, std::move(previous), context);
+  const MsaAndPair trunk = run_trunk(batch, pooled_atoms, sample, std::move(previous), context);
   const Tensor msa = trunk.msa.slice(0, 0, sample.mask.size(0)).to(torch::kFloat32);
   const Tensor pair = trunk.pair.to(torch::kFloat32);
   const Tensor single = single_projection(msa[0], context);
@@ -52,10 +68,11 @@ Outputs AlphaFoldImpl::run_pass(const Batch& batch, int64_t pass, std::optional<
   return {.representations = {msa, pair, single, fold.single}, .fold = fold};
 }
 
-MsaAndPair AlphaFoldImpl::run_trunk(const Batch& batch, const MsaSample& sample,
-                                    std::optional<Recycled> previous, const Context& context) {
+MsaAndPair AlphaFoldImpl::run_trunk(const Batch& batch, const Tensor& pooled_atoms,
+                                    const MsaSample& sample, std::optional<Recycled> previous,
+                                    const Context& context) {
   MsaAndPair masks{sample.mask, batch.residues.mask.outer(batch.residues.mask)};
-  MsaAndPair state = input_embedder(batch.residues, sample, context);
+  MsaAndPair state = input_embedder(batch.residues, sample, context, pooled_atoms);
   state = recycling_embedder(state, std::move(previous), context);
   if (template_pairs && batch.templates.count() > 0) {
     state.pair = template_pairs(batch.templates, state.pair, masks.pair, context.at("templates"));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/atom_encoder.h"
 #include "model/embedders.h"
 #include "model/heads.h"
 #include "model/structure_module.h"
@@ -21,6 +22,7 @@ struct ModelConfig {
   EvoformerConfig evoformer;
   StructureModuleConfig structure_module;
   HeadsConfig heads;
+  AtomEncoderConfig atom_encoder;
 
   void describe(Settings& settings) {
     settings.add("pair_channels", pair_channels);
@@ -32,6 +34,7 @@ struct ModelConfig {
     settings.add("evoformer", evoformer);
     settings.add("structure_module", structure_module);
     settings.add("heads", heads);
+    settings.add("atom_encoder", atom_encoder);
   }
 };
 
@@ -51,6 +54,7 @@ class AlphaFoldImpl : public torch::nn::Module {
   /// Makes `recycles` + 1 passes. Gradients flow through the last alone.
   Outputs forward(const Batch& batch, int64_t recycles, const Context& context);
 
+  AtomEncoder atom_encoder{nullptr};
   InputEmbedder input_embedder{nullptr};
   RecyclingEmbedder recycling_embedder{nullptr};
   TemplatePairEmbedder template_pairs{nullptr};
@@ -62,11 +66,13 @@ class AlphaFoldImpl : public torch::nn::Module {
   Heads heads{nullptr};
 
  private:
-  MsaAndPair run_trunk(const Batch& batch, const MsaSample& sample,
+  /// [residue, channel], the same for every pass. Undefined without the atom encoder.
+  Tensor encode_atoms(const Batch& batch, const Context& context);
+  MsaAndPair run_trunk(const Batch& batch, const Tensor& pooled_atoms, const MsaSample& sample,
                        std::optional<Recycled> previous, const Context& context);
   /// One pass, without the heads.
-  Outputs run_pass(const Batch& batch, int64_t pass, std::optional<Recycled> previous,
-                   const Context& context);
+  Outputs run_pass(const Batch& batch, const Tensor& pooled_atoms, int64_t pass,
+                   std::optional<Recycled> previous, const Context& context);
 };
 TORCH_MODULE(AlphaFold);
 

@@ -5,18 +5,19 @@
 namespace pleat {
 
 InputEmbedderImpl::InputEmbedderImpl(int64_t msa_channels, int64_t pair_channels,
-                                     int64_t max_relative_position)
+                                     int64_t max_relative_position, int64_t atom_channels)
     : max_relative_position_(max_relative_position),
-      target_(register_module("target", Linear(kTargetFeatures, msa_channels))),
+      target_(register_module("target", Linear(kTargetFeatures + atom_channels, msa_channels))),
       msa_(register_module("msa", Linear(kMsaFeatures, msa_channels))),
-      left_(register_module("left", Linear(kTargetFeatures, pair_channels))),
-      right_(register_module("right", Linear(kTargetFeatures, pair_channels))),
+      left_(register_module("left", Linear(kTargetFeatures + atom_channels, pair_channels))),
+      right_(register_module("right", Linear(kTargetFeatures + atom_channels, pair_channels))),
       relative_position_(register_module("relative_position",
                                          Linear(2 * max_relative_position + 1, pair_channels))) {}
 
 MsaAndPair InputEmbedderImpl::forward(const Residues& residues, const MsaSample& sample,
-                                      const Context& context) {
-  const Tensor target = one_hot(residues.type + 1, kTargetFeatures, context.dtype);
+                                      const Context& context, const Tensor& pooled_atoms) {
+  const Tensor types = one_hot(residues.type + 1, kTargetFeatures, context.dtype);
+  const Tensor target = pooled_atoms.defined() ? torch::cat({types, pooled_atoms}, -1) : types;
   const int64_t limit = max_relative_position_;
   const Tensor offset = (residues.index.unsqueeze(1) - residues.index).clamp(-limit, limit);
 

@@ -12,9 +12,13 @@ inline constexpr int64_t kTargetFeatures = 22;
 /// The first MSA and pair representations (Jumper et al. 2021, Algorithms 3 and 4).
 class InputEmbedderImpl : public torch::nn::Module {
  public:
-  InputEmbedderImpl(int64_t msa_channels, int64_t pair_channels, int64_t max_relative_position);
+  InputEmbedderImpl(int64_t msa_channels, int64_t pair_channels, int64_t max_relative_position,
+                    int64_t atom_channels = 0);
 
-  MsaAndPair forward(const Residues& residues, const MsaSample& sample, const Context& context);
+  /// `pooled_atoms`, [residue, atom channel], joins the target features if there are such channels
+  /// (Abramson et al. 2024, Algorithm 2).
+  MsaAndPair forward(const Residues& residues, const MsaSample& sample, const Context& context,
+                     const Tensor& pooled_atoms = {});
 
  private:
   int64_t max_relative_position_;

@@ -40,12 +40,19 @@ void Prediction::write(std::string_view name, const Path& folder) const {
   write_file(folder / "model.cif", bio::to_mmcif(name, chain, values_of(plddt)));
 }
 
-Predictor::Predictor(AlphaFold model, const PredictConfig& config, Execution execution, Seed seed)
-    : model_(std::move(model)), config_(config), execution_(std::move(execution)), seed_(seed) {}
+Predictor::Predictor(AlphaFold model, const PredictConfig& config, Execution execution, Seed seed,
+                     bio::Components components)
+    : model_(std::move(model)),
+      config_(config),
+      execution_(std::move(execution)),
+      seed_(seed),
+      components_(std::move(components)) {}
 
 Prediction Predictor::operator()(const Example& example) {
-  Batch batch =
-      make_batch(example, config_.features, {.seed = seed_, .passes = config_.recycles + 1});
+  Batch batch = make_batch(example, config_.features,
+                           {.seed = seed_,
+                            .passes = config_.recycles + 1,
+                            .components = model_->atom_encoder ? &components_ : nullptr});
   batch.labels.reset();
   Prediction prediction = (*this)(batch);
   prediction.chain.sequence = example.alignment.query;
@@ -54,7 +61,11 @@ Prediction Predictor::operator()(const Example& example) {
 
 Prediction Predictor::operator()(const Batch& batch) {
   const torch::NoGradGuard no_gradients;
-  const Batch on_device = batch.to(execution_.device);
+  Batch complete = batch;
+  if (model_->atom_encoder && !batch.atoms) {
+    complete.atoms = standard_atom_features(batch.residues);
+  }
+  const Batch on_device = complete.to(execution_.device);
   const auto [representations, fold, logits] =
       model_(on_device, config_.recycles, execution_.context);
 

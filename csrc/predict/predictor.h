@@ -20,11 +20,14 @@ struct Prediction {
 /// Runs a model on whole chains.
 class Predictor {
  public:
-  /// `model` is on the execution's device.
-  Predictor(AlphaFold model, const PredictConfig& config, Execution execution, Seed seed);
+  /// `model` is on the execution's device. An atom encoder needs `components` to hold the residues
+  /// of the examples' structures.
+  Predictor(AlphaFold model, const PredictConfig& config, Execution execution, Seed seed,
+            bio::Components components = {});
 
-  /// The example's structure, if it has one, is not read, but for its residue numbering. Every
-  /// example sees the same random draws, so a result does not depend on what else is predicted.
+  /// The example's structure, if it has one, is not read, but for its numbering and component
+  /// codes. Every example sees the same random draws, so a result does not depend on what else is
+  /// predicted.
   Prediction operator()(const Example& example);
   Prediction operator()(const Batch& batch);
 
@@ -33,6 +36,7 @@ class Predictor {
   PredictConfig config_;
   Execution execution_;
   Seed seed_;
+  bio::Components components_;
 };
 
 /// The values of a contiguous float32 tensor on the CPU.

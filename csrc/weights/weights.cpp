@@ -71,6 +71,12 @@ Weights read_weights(const Path& path) {
 
 TensorFile to_file(const Weights& weights, WeightsFormat format, const Path& path) {
   ModelCard card = weights.card;
+  if (format == WeightsFormat::kAlphaFold && card.model.atom_encoder.enabled) {
+    fail(
+        "{}: AlphaFold 2's format has no place for this model's atom encoder "
+        "(model.atom_encoder.enabled); use --format safetensors",
+        path);
+  }
   const NamedTensors& tensors = weights.parameters.tensors;
   return {path,
           format == WeightsFormat::kAlphaFold ? to_alphafold(tensors, card.model) : tensors,

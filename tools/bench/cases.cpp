@@ -12,6 +12,7 @@ const std::map<std::string, Workload (*)(const Options&)> kCases{
     {"evoformer-block", evoformer_block},
     {"template-block", template_block},
     {"structure-module", structure_module},
+    {"atom-encoder", atom_encoder},
     {"step-small", step_small},
     {"step-wide", step_wide},
     {"step-full", step_full},

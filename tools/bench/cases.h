@@ -11,6 +11,8 @@ struct Options {
   Execution execution;
   std::optional<int64_t> residues;
   std::optional<int64_t> blocks;
+  std::optional<int64_t> atoms;
+  bool no_trunk = false;
   double activation_gib = -1;
   bool cuda_graphs = false;
 };

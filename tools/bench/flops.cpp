@@ -71,6 +71,16 @@ double structure_module(const StructureModuleConfig& config, int64_t pair_channe
          product(residues, residues, pair_channels, heads);
 }
 
+double atom_encoder(const AtomEncoderConfig& config, double atoms) {
+  constexpr int64_t kSquareLayers = 13;  // 3 adaptive norms of 2, 5 of attention, 2 branch gates
+  const auto& [channels, pair_channels, blocks, heads, factor, window] = config.transformer;
+  const double block = product(atoms, channels, channels, kSquareLayers + 3 * factor) +
+                       product(atoms, window.keys, 2 * channels + pair_channels * heads);
+  return static_cast<double>(blocks) * block +
+         product(atoms, window.keys, 3, pair_channels, pair_channels) +
+         product(atoms, channels, config.token_channels);
+}
+
 double model(const ModelConfig& config, const Sizes& sizes) {
   const auto stack = [&](const EvoformerConfig& blocks, Queries queries, double rows) {
     return static_cast<double>(blocks.blocks) *

@@ -23,6 +23,8 @@ double evoformer_block(const EvoformerConfig& config, int64_t pair_channels, Que
 double template_block(const TemplatePairStackConfig& config, double residues);
 double structure_module(const StructureModuleConfig& config, int64_t pair_channels,
                         double residues);
+/// Without the embeddings of the features and the trunk.
+double atom_encoder(const AtomEncoderConfig& config, double atoms);
 
 /// Of the stacks and the structure module. Embedders and heads add little, and are left out.
 double model(const ModelConfig& config, const Sizes& sizes);

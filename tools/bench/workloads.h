@@ -10,6 +10,7 @@ Workload triangle_multiplication(const Options& options);
 Workload evoformer_block(const Options& options);
 Workload template_block(const Options& options);
 Workload structure_module(const Options& options);
+Workload atom_encoder(const Options& options);
 
 // The whole model.
 Workload step_small(const Options& options);

@@ -19,11 +19,10 @@ struct Eval {
 
   void run() const {
     require_unused(out);
-    Predictor predictor = model.load();
     const DataFolder folder(data);
     const Path chosen = list.empty() && folder.has("valid.txt") ? "valid.txt" : list;
     const Dataset chains = chosen.empty() ? folder.all() : folder.listed(chosen);
-    prepare(chains);
+    Predictor predictor = model.load(chains);
     std::filesystem::create_directories(out);  // A place that cannot be written shows now.
 
     const Evaluation evaluation = evaluate(predictor, chains);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/dataset.h"
 #include "predict/predictor.h"
 #include "tools/cli/commands.h"
 
@@ -12,8 +13,9 @@ class ModelOptions {
  public:
   void declare(CLI::App& parser);
 
-  /// The stored model, with the overrides applied to the config that came with it.
-  Predictor load() const;
+  /// The stored model, with the overrides applied to the config that came with it. `chains`, which
+  /// it is to predict, are prepared too.
+  Predictor load(const Dataset& chains = {}) const;
 
  private:
   Path weights_;
