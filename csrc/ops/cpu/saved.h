@@ -51,7 +51,7 @@ class Saved {
 
   /// The most that all stashes of the process hold at once. A small model keeps everything, and a
   /// large one gives no more than this for the speed.
-  static constexpr int64_t kStashBytes = int64_t{512} << 20;
+  static constexpr int64_t kStashBytes = int64_t{256} << 20;
 
   explicit Saved(Pass pass, Tensors required = {}, Tensors stashed = {})
       : pass_(pass), required_(std::move(required)), stashed_(std::move(stashed)) {}
