@@ -35,7 +35,7 @@ Tensor Context::dropout_factors(std::string_view name, double rate, torch::IntAr
   const int64_t count = c10::multiply_integers(shape);
   const int64_t place = non_negative(site.at(name));
   Tensor kept;
-  if (like.is_cpu()) {
+  if (like.is_cpu() && kernels == Kernels::kFused) {
     kept = torch::empty({count}, torch::kBool);
     const int64_t stream = dropout_seed.item<int64_t>() + place;
     bool* flags = kept.data_ptr<bool>();

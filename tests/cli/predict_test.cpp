@@ -1,0 +1,111 @@
+#include "tests/cli/program.h"
+#include "weights/npz.h"
+
+namespace pleat::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Predict : public Program {
+ protected:
+  Arguments predict(const std::string& input, const Arguments& more = {}) const {
+    Arguments arguments{"predict", input, "--weights", fixture / "params.npz", "--out", "out"};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return arguments;
+  }
+
+  void expect_deepminds_structure(const Path& folder, const char* layers) const {
+    succeed({"predict", folder / "features.npz", "--weights", folder / "params.npz", "--recycles",
+             "2", "--out", "out", layers});
+    const bio::Chain chain = bio::read_structure(scratch / "out/features/model.cif").chains.at(0);
+    const int64_t length = std::ssize(chain.residues);
+    const TensorFile expected = read_npz(folder / "outputs.npz");
+    EXPECT_TRUE(near(to_atoms(chain.residues, {0, length, length}).positions,
+                     expected.at("recycle2/final_atom_positions").slice(0, 0, length), 1e-3));
+    const nlohmann::json confidence = json("out/features/confidence.json");
+    EXPECT_TRUE(near(torch::tensor(confidence["plddt"].get<std::vector<float>>()),
+                     expected.at("recycle2/plddt").slice(0, 0, length), 1e-3));
+    EXPECT_NEAR(confidence["pae"][1][5], expected.at("recycle2/pae")[1][5].item<double>(), 1e-3);
+    EXPECT_NEAR(confidence["ptm"], expected.at("recycle2/ptm").item<double>(), 1e-5);
+  }
+
+  const Path fixture = source_file("tests/parity/fixture");
+};
+
+TEST_F(Predict, GivesDeepMindsStructureFromItsFeatures) {
+  expect_deepminds_structure(fixture, "model.structure_module.layers=4");
+}
+
+using SharedPredict = Predict;
+
+TEST_F(SharedPredict, GivesDeepMindsStructureFromItsFeatures) {
+  expect_deepminds_structure(shared_file("reference/alphafold2/monomer_ptm"),
+                             "model.structure_module.layers=3");
+}
+
+TEST_F(Predict, FastaNeedsItsAlignmentOrAnExplicitChoice) {
+  scratch.write("q.fasta", ">pep one\nMKTAYIAKQR\n");
+  expect_refusal(predict("q.fasta"), {"pep", "--msas", "--single-sequence"});
+  scratch.write("msas/pep.a3m", ">q\nMKTAYIAKQW\n");
+  expect_refusal(predict("q.fasta", {"--msas", "msas"}), {"q.fasta", "pep.a3m"});
+  scratch.write("msas/pep.a3m", ">q\nMKTAYIAKQR\n>b\nMRT-YLAKnnQR\n");
+  succeed(predict("q.fasta", {"--msas", "msas"}));
+  succeed({"predict", "msas", "--weights", fixture / "params.npz", "--out", "direct"});
+  EXPECT_EQ(read_file(scratch / "out/pep/model.cif"), read_file(scratch / "direct/pep/model.cif"));
+  expect_refusal(predict("q.fasta", {"--single-sequence"}), {"out/pep", "already exists"});
+}
+
+TEST_F(Predict, OddAndRepeatedNamesGetTheirOwnFoldersInsideTheOutput) {
+  scratch.write("q.fasta", ">../x\nMKTAYI\n>a|b\nMKXAYI\n>a/b\nM\n");
+  succeed(predict("q.fasta", {"--single-sequence"}));
+  for (const auto& [folder, sequence] :
+       {std::pair{"_.._x", "MKTAYI"}, {"a_b", "MKXAYI"}, {"a_b_2", "M"}}) {
+    EXPECT_EQ(bio::read_structure(scratch / "out" / folder / "model.cif").chains.at(0).sequence,
+              sequence);
+  }
+}
+
+TEST_F(Predict, TemplatesReachTheModel) {
+  const std::string query = demo_data + "/query.a3m";
+  scratch.write(
+      "templates/query.json",
+      R"([{"file": "t.pdb.gz", "auth_chain": "A", "query_indices": [3, 4, 5], "template_indices": [3, 4, 5]}])");
+  fs::copy(demo_data + "/structures/1lfm_A.pdb.gz", scratch / "templates/t.pdb.gz");
+  succeed(predict(query, {"--recycles", "0", "--templates", "templates"}));
+  fs::rename(scratch / "out", scratch / "with");
+  succeed(predict(query, {"--recycles", "0"}));
+  EXPECT_NE(json("with/query/confidence.json")["ptm"], json("out/query/confidence.json")["ptm"]);
+}
+
+TEST_F(Predict, BadInputIsOneLineAndWritesNothing) {
+  const std::string features = fixture / "features.npz";
+  expect_refusal(predict("none.a3m"), {"none.a3m", "no such file"});
+  expect_refusal(predict(scratch.write("empty.a3m", "")), {"empty"});
+  expect_refusal(predict(scratch.write("cut.npz", read_file(features).substr(0, 999))),
+                 {"cut.npz", "truncated"});
+  expect_refusal(predict(fixture / "params.npz"), {"aatype", "missing"});
+  expect_refusal(predict(scratch.write("two.fasta", ">a\nMK:MK\n"), {"--single-sequence"}),
+                 {"2 chains"});
+  expect_refusal(predict(features, {"model.pair_channels=16"}), {"params.npz", "shape"});
+  expect_refusal(predict(features, {"model.layers=2"}), {"unknown config key"});
+  expect_refusal({"predict", features, "--weights", features, "--out", "out"}, {"missing"});
+  EXPECT_FALSE(fs::exists(scratch / "out"));
+}
+
+TEST_F(Predict, ExportedWeightsPredictTheSame) {
+  succeed({"export", fixture / "params.npz", "--out", "w.safetensors",
+           "model.structure_module.layers=4"});
+  succeed({"export", "w.safetensors", "--format", "alphafold", "--out", "w.npz"});
+  const TensorFile exported = read_npz(scratch / "w.npz");
+  for (const auto& [key, array] : read_npz(fixture / "params.npz").tensors) {
+    EXPECT_TRUE(exported.at(key).equal(array)) << key;
+  }
+  succeed(predict(fixture / "features.npz", {"model.structure_module.layers=4"}));
+  succeed({"predict", fixture / "features.npz", "--weights", "w.npz", "--out", "again"});
+  EXPECT_EQ(json("again/features/confidence.json"), json("out/features/confidence.json"));
+  const auto description = nlohmann::json::parse(succeed({"inspect", "w.safetensors", "--json"}));
+  EXPECT_EQ(description["config"]["model.structure_module.layers"], 4);
+}
+
+}  // namespace
+}  // namespace pleat::testing

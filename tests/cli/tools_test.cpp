@@ -1,0 +1,66 @@
+#include <regex>
+
+#include "tests/cli/program.h"
+
+namespace pleat::testing {
+namespace {
+
+TEST_F(Program, EveryCommandsHelpHasAnExample) {
+  for (const std::string name :
+       {"train", "prepare", "eval", "predict", "export", "inspect", "bench", "doctor"}) {
+    EXPECT_THAT(succeed({name, "--help"}), ::testing::HasSubstr("Example: pleat " + name));
+  }
+  expect_refusal({"trian"}, {"trian"});
+}
+
+TEST_F(Program, BenchmarkedModelsHaveThePeersSizes) {
+  for (const auto& [name, parameters] :
+       {std::pair{"step-small", 1'910'490}, {"step-wide", 10'607'258}}) {
+    const auto result = nlohmann::json::parse(
+        succeed({"bench", name, "--residues", "8", "--repeats", "1", "--json"}));
+    EXPECT_EQ(result["parameters"], parameters);
+    EXPECT_GT(result["gflop"], 0);
+  }
+}
+
+TEST_F(Program, ANameThatLooksLikeAFormulaStaysTextInTheTable) {
+  scratch.write("data/structures/=SUM(A1,\"x\").pdb",
+                read_file(demo_data + "/structures/1lfm_A.pdb.gz"));
+  succeed({"eval", "--weights", source_file("tests/parity/fixture/params.npz"), "--recycles", "0",
+           "--data", "data", "--out", "scores"});
+  EXPECT_THAT(read_file(scratch / "scores/targets.csv"),
+              ::testing::HasSubstr("\n\"'=SUM(A1,\"\"x\"\")\",103,"));
+}
+
+/// Whether `actual` has everything that `expected` has.
+bool covers(const nlohmann::json& actual, const nlohmann::json& expected) {
+  if (expected.is_array()) {
+    return std::ranges::equal(actual, expected, covers);
+  }
+  if (!expected.is_object()) {
+    return actual == expected;
+  }
+  return std::ranges::all_of(expected.get<nlohmann::json::object_t>(), [&](const auto& item) {
+    return actual.contains(item.first) && covers(actual[item.first], item.second);
+  });
+}
+
+using SharedInputs = Program;
+
+TEST_F(SharedInputs, InspectGivesTheExpectedResultOrError) {
+  for (const auto& input :
+       nlohmann::json::parse(read_file(shared_file("cases/inputs/expected.json")))) {
+    const Outcome outcome = pleat(
+        {"inspect", shared_file("cases/inputs") / input["file"].get<std::string>(), "--json"});
+    if (input.contains("error")) {
+      EXPECT_EQ(outcome.status, 2) << input["file"];
+      EXPECT_TRUE(std::regex_search(outcome.err, std::regex(input["error"].get<std::string>())))
+          << outcome.err;
+    } else {
+      EXPECT_TRUE(covers(nlohmann::json::parse(outcome.out), input["expect"])) << outcome.out;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pleat::testing
