@@ -30,6 +30,13 @@ model:
     attention: {heads: 4}
     torsions: {channels: 64}
   heads: {plddt_channels: 64}
+  atom_encoder:
+    enabled: true
+    channels: 32
+    pair_channels: 8
+    token_channels: 32
+    blocks: 1
+    heads: 2
 predict:
   recycles: 0
   msa_rows: 8

@@ -36,10 +36,6 @@ Splits prepared_splits(const RunConfig& config) {
   if (config.card.model.atom_encoder.enabled) {
     splits.components = {config.data.components, components};
   }
-  const auto alone =
-      std::ranges::count_if(splits.train, [](const auto& chain) { return !chain.alignment; });
-  note("{} training chains, {} of them with no alignment (sequence alone); {} validation chains",
-       splits.train.size(), alone, splits.valid.size());
   return splits;
 }
 
@@ -64,6 +60,10 @@ class Trainer {
            position_.step);
       return;
     }
+    note("{} training chains, {} of them with no alignment (sequence alone); {} validation chains",
+         splits_.train.size(),
+         std::ranges::count_if(splits_.train, [](const auto& chain) { return !chain.alignment; }),
+         splits_.valid.size());
     note("{} parameters on {}; starting at step {}", count_parameters(*model_),
          execution_.summary(), position_.step + 1);
     Prefetcher<Sample> loader([this](int64_t number) { return load(number); },

@@ -74,7 +74,8 @@ TEST_F(Predict, TemplatesReachTheModel) {
   succeed(predict(query, {"--recycles", "0", "--templates", "templates"}));
   fs::rename(scratch / "out", scratch / "with");
   succeed(predict(query, {"--recycles", "0"}));
-  EXPECT_NE(json("with/query/confidence.json")["ptm"], json("out/query/confidence.json")["ptm"]);
+  EXPECT_NE(json("with/query/confidence.json")["plddt"],
+            json("out/query/confidence.json")["plddt"]);
 }
 
 TEST_F(Predict, BadInputIsOneLineAndWritesNothing) {

@@ -13,13 +13,18 @@ using ::testing::HasSubstr;
 using Train = Program;
 
 TEST_F(Train, LearnsValidatesAndSaysHowManyChainsHaveNoAlignment) {
-  const Outcome outcome = pleat(train("run", {"train.steps=60", "data.valid=valid.txt"}));
+  const Outcome outcome = pleat(train("run", {"train.steps=100", "data.valid=valid.txt"}));
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.err, HasSubstr("10 training chains, 6 of them with no alignment"));
   const auto rows = metrics("run");
-  ASSERT_EQ(rows.size(), 60);
-  EXPECT_EQ(rows.back()["step"], 60);
-  EXPECT_LT(rows.back()["distogram"], rows.front()["distogram"].get<double>() - 0.5);
+  ASSERT_EQ(rows.size(), 100);
+  EXPECT_EQ(rows.back()["step"], 100);
+  EXPECT_NEAR(rows.front()["distogram"], std::log(64), 1e-4);  // Every bin is as likely at first.
+  double last_epoch = 0;
+  for (const nlohmann::json& row : std::span(rows).last(10)) {
+    last_epoch += row["distogram"].get<double>() / 10;
+  }
+  EXPECT_LT(last_epoch, std::log(64) - 0.5);
 
   // Validation is what `eval` does.
   succeed({"eval", "--weights", "run", "--data", demo_data, "--out", "scores"});

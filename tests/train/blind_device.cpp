@@ -8,7 +8,7 @@ namespace {
 std::set<std::string> on_the_host;
 
 /// Replaces each tensor in `value`, which may be a list.
-void replace_tensors(c10::IValue& value, Tensor (*replace)(const Tensor&)) {
+void replace_tensors(c10::IValue& value, const auto& replace) {
   if (value.isTensor() && value.toTensor().defined()) {
     value = replace(value.toTensor());
   } else if (value.isList()) {
@@ -25,22 +25,24 @@ void replace_tensors(c10::IValue& value, Tensor (*replace)(const Tensor&)) {
 /// Finds an operation's output shapes by running it on zeros.
 void run_on_zeros(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   const at::RecordFunctionGuard unwatched(false);
-  const auto& arguments = op.schema().arguments();
-  const auto values = std::span(*stack).last(arguments.size());
-  const c10::IValue changed_in_place = op.schema().is_mutable() ? values.front() : c10::IValue();
-  for (c10::IValue& value : values) {
-    if (value.isDevice()) {
-      value = torch::Device(torch::kCPU);
+  std::map<const void*, Tensor> originals;
+  for (c10::IValue& argument : std::span(*stack).last(op.schema().arguments().size())) {
+    if (argument.isDevice()) {
+      argument = torch::Device(torch::kCPU);
     }
-    replace_tensors(
-        value, [](const Tensor& tensor) { return torch::zeros(tensor.sizes(), tensor.dtype()); });
+    replace_tensors(argument, [&](const Tensor& tensor) {
+      Tensor zeros = torch::zeros(tensor.sizes(), tensor.dtype());
+      originals[zeros.unsafeGetTensorImpl()] = tensor;
+      return zeros;
+    });
   }
   op.callBoxed(stack);
   for (c10::IValue& result : std::span(*stack).last(op.schema().returns().size())) {
-    replace_tensors(result, [](const Tensor& tensor) { return tensor.to(torch::kMeta); });
-    if (changed_in_place.isTensor()) {
-      result = changed_in_place;
-    }
+    replace_tensors(result, [&](const Tensor& tensor) {
+      return op.schema().is_mutable()
+                 ? originals.at(tensor.unsafeGetTensorImpl()).resize_(tensor.sizes())
+                 : tensor.to(torch::kMeta);
+    });
   }
 }
 

@@ -29,10 +29,16 @@ TEST(BlindDevice, CatchesReadsAndCopiesFromTheHost) {
 }
 
 TEST(Step, NeverWaitsForTheDeviceOrCopiesFromTheHost) {
-  AlphaFold model = random_model(tiny_config());
-  model->to(torch::kMeta);
+  ModelConfig config = tiny_config();
+  config.atom_encoder.enabled = true;
+  AlphaFold model(config);
+  for (const Tensor& parameter : model->parameters()) {  // Module::to refuses this device.
+    parameter.unsafeGetTensorImpl()->shallow_copy_from(
+        parameter.detach().to(torch::kMeta).getIntrusivePtr());
+  }
   residue_tables(torch::kMeta);  // The first step copies these, before any graph is recorded.
   Sample sample = padded_sample(10, 1);
+  sample.batch.atoms = standard_atom_features(sample.batch.residues);
   for (Tensor* tensor : sample.tensors()) {
     *tensor = tensor->to(torch::kMeta);
   }

@@ -34,15 +34,15 @@ ATOM_CASES = frozenset([ATOM_ENCODER])
 CHUNKED = (frozenset(["predict"]), ("--chunk=8",))
 OPENFOLD = ("torch_python", "openfold", "time_openfold.py")
 JAX = ("jax_python", "alphafold.model.modules", "time_jax.py")
-ATOMS = ("torch_python", "torch", "atom_encoder.py")
+ATOMS = ("torch_python", "openfold3", "atom_encoder.py")
 PEERS = {
     "openfold": Peer("OpenFold", *OPENFOLD, frozenset(cases.CASES)),
     "openfold-compiled": Peer("OpenFold, compiled", *OPENFOLD, MODEL_CASES, ("--compile",)),
     "openfold-chunked": Peer("OpenFold, chunked", *OPENFOLD, *CHUNKED),
     "jax": Peer("JAX", *JAX, MODEL_CASES),
     "jax-chunked": Peer("JAX, chunked", *JAX, *CHUNKED),
-    "torch": Peer("PyTorch", *ATOMS, ATOM_CASES),
-    "torch-compiled": Peer("PyTorch, compiled", *ATOMS, ATOM_CASES, ("--compile",)),
+    "openfold3": Peer("OpenFold3", *ATOMS, ATOM_CASES),
+    "openfold3-compiled": Peer("OpenFold3, compiled", *ATOMS, ATOM_CASES, ("--compile",)),
 }
 
 
@@ -50,7 +50,7 @@ def command_line() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="+", choices=[*cases.CASES, ATOM_ENCODER], metavar="CASE")
     parser.add_argument("--pleat", default="pleat", help="the program")
-    parser.add_argument("--torch-python", default=sys.executable, help="for OpenFold and PyTorch")
+    parser.add_argument("--torch-python", default=sys.executable, help="for both OpenFolds")
     parser.add_argument("--jax-python", default=sys.executable, help="for DeepMind's code")
     parser.add_argument("--peers", nargs="+", choices=list(PEERS), default=list(PEERS))
     parser.add_argument("--rounds", type=cases.positive, default=3, help="processes for each")
