@@ -225,6 +225,7 @@ KernelCheck transition(int64_t rows, int64_t columns, int64_t channels, int64_t 
 }
 
 /// Tokens and reference spaces are runs of a few atoms. `trunk_channels` may be 0.
+/// In bfloat16 each of its ReLUs adds the error of a transition's.
 KernelCheck atom_pair(int64_t windows, int64_t queries, int64_t keys, int64_t channels,
                       int64_t trunk_channels) {
   return {fmt::format("atom_pair_{}x{}x{}x{}_trunk{}", windows, queries, keys, channels,
@@ -250,7 +251,8 @@ KernelCheck atom_pair(int64_t windows, int64_t queries, int64_t keys, int64_t ch
                                {random.weight(channels, trunk_channels)}};
             }
             return run(op, kernels);
-          }};
+          },
+          /*bfloat16_tolerance=*/0.14};
 }
 
 KernelCheck outer_product_mean(int64_t sequences, int64_t residues, int64_t channels, int64_t outer,
