@@ -25,6 +25,11 @@ AlphaFold initial_model(const RunConfig& config, torch::Device device) {
   } else {
     load_parameters(*model, read_weights(config.train.initial_weights).parameters);
   }
+  // Where an alignment has no extra rows, these biases are divided by an epsilon of 0.001. Left
+  // free, each of Adam's steps would move the pair representation a thousand times too far.
+  for (const EvoformerBlock& block : model->extra_msa->stack->blocks) {
+    block->outer_product_mean->named_parameters()["output.bias"].requires_grad_(false);
+  }
   model->to(device);
   return model;
 }

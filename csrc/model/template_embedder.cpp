@@ -55,10 +55,10 @@ Tensor TemplatePairEmbedderImpl::forward(const Templates& templates, const Tenso
 
   // Each pair of residues attends to that same pair in every template.
   const int64_t pairs = pair_mask.numel();
-  const auto by_pair = [&](std::vector<Tensor> grids) {
-    return torch::stack(grids)
-        .view({std::ssize(grids), pairs, config_.pointwise_heads, -1})
-        .transpose(0, 1);
+  const auto by_pair = [&](std::vector<Tensor>&& grids) {
+    const int64_t count = std::ssize(grids);
+    const Tensor stacked = torch::stack(std::exchange(grids, {}));  // Frees the parts at once.
+    return stacked.view({count, pairs, config_.pointwise_heads, -1}).transpose(0, 1);
   };
   const ops::Attention attention{.query = by_pair({query_(pair, context)}),
                                  .key = by_pair(std::move(keys)),

@@ -36,7 +36,7 @@ TEST_F(Train, LearnsValidatesAndSaysHowManyChainsHaveNoAlignment) {
 TEST_F(Train, AResumedRunEqualsAnUnbrokenOneBitForBit) {
   const auto run = [&](const char* name, const char* steps, const char* workers) {
     succeed(train(name, {steps, workers, "train.batch_size=2", "train.max_recycles=2",
-                         "train.clamped_fraction=0.5"}));
+                         "train.clamped_fraction=0.5", "model.evoformer.triangle_attention.dropout=0.25"}));
   };
   run("whole", "train.steps=8", "data.workers=1");
   run("parts", "train.steps=4", "data.workers=3");
@@ -114,7 +114,7 @@ TEST_F(Train, StartsFromGivenWeights) {
 using LongTrain = Program;
 
 TEST_F(LongTrain, FitsOneProtein) {
-  const Path list = scratch.write("one.txt", "1lfm_A\n");
+  const Path list = scratch.write("one.txt", "1ubi_A\n");
   succeed({"train", source_file("configs/demo.yaml"), "--out", "run", "data.train=" + list.string(),
            "data.valid=" + list.string(), "data.crop_size=128", "train.minutes=0",
            "train.steps=1500", "train.decay_start=500", "train.decay_steps=1000"});
