@@ -6,6 +6,8 @@ channels:
 dependencies:
   - libtorch=2.10.0=cpu_mkl*
   - clangxx=22
+  # clang-tidy reads the precompiled header, so it must be of the compiler's own build.
+  - clang-tools=22
   - llvm-openmp
   - lld
   - cmake

@@ -1,10 +1,9 @@
-# The linters that .ci/run uses.
+# The linters of Python and shell scripts that .ci/run uses.
 name: pleat-lint
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - clang-tools=22
   - mypy
   - ruff
   - shellcheck

@@ -18,8 +18,9 @@ file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
 add_library(pleat_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(pleat_precompiled PRIVATE pleat_torch)
 target_precompile_headers(pleat_precompiled PRIVATE <torch/torch.h> <fmt/ranges.h> <fmt/std.h>)
+# With no dates and its own copy of the sources, it can pass from clone to clone through ccache.
 target_compile_options(pleat_precompiled PRIVATE
-  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp -Xclang -fmodules-embed-all-files>")
 
 # Gives TARGET the sources under FOLDER, and the dependencies that follow:
 #   [TORCH] [PUBLIC library...] [PRIVATE library...]

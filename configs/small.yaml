@@ -25,6 +25,7 @@ predict:
   extra_rows: 256
 loss:
   violation: 0
+  min_resolution: 0  # Files cut down to one chain seldom state a resolution.
 train:
   steps: 10000
   max_recycles: 0

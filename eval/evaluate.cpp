@@ -34,7 +34,8 @@ Evaluation evaluate(Predictor& predictor, const Dataset& dataset) {
         .lddt_ca = metrics::lddt_ca(prediction.chain, native),
         .contact_precision = metrics::contact_precision(values_of(prediction.contacts), native),
         .plddt = prediction.plddt.mean().item<double>()};
-    evaluation.targets.push_back({files.id, example.alignment.length(), scores});
+    evaluation.targets.push_back(
+        {files.id, example.alignment.length(), example.alignment.depth(), scores});
     progress.update(
         static_cast<double>(evaluation.targets.size()) / static_cast<double>(dataset.size()),
         files.id);

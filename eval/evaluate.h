@@ -21,6 +21,7 @@ struct Evaluation {
   struct Target {
     std::string name;
     int64_t length;
+    int64_t msa_rows;
     Scores scores;
   };
   std::vector<Target> targets;

@@ -31,12 +31,12 @@ std::string summary_json(const Evaluation& evaluation) {
 }
 
 std::string targets_csv(const Evaluation& evaluation) {
-  std::string csv = "target,length";
+  std::string csv = "target,length,msa_rows";
   for (const auto& [name, score] : Scores::kColumns) {
     csv += fmt::format(",{}", name);
   }
   for (const Evaluation::Target& target : evaluation.targets) {
-    csv += fmt::format("\n{},{}", csv_text(target.name), target.length);
+    csv += fmt::format("\n{},{},{}", csv_text(target.name), target.length, target.msa_rows);
     for (const auto& [name, score] : Scores::kColumns) {
       const std::optional<double>& value = target.scores.*score;
       csv += value ? fmt::format(",{:.4f}", *value) : ",";

@@ -1,5 +1,6 @@
 #include "train/backpropagator.h"
 
+#include "base/error.h"
 #include "runtime/allocator.h"
 
 namespace pleat {
@@ -49,6 +50,9 @@ Tensor Backpropagator::run(const Sample& sample) {
   context.dropout_seed = sample.dropout_seed;
   const Loss loss = total_loss(model_(sample.batch, sample.recycles, context), sample.batch,
                                sample.recycles, sample.backbone_clamp, loss_, context.kernels);
+  if (loss.terms.empty()) {
+    fail("every loss.* weight is 0, so there is nothing to learn");
+  }
   // Longer crops count for more (Jumper et al. 2021, Supplement 1.9).
   loss.total.backward(sample.batch.residues.mask.sum().sqrt());
 

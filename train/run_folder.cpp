@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "weights/checkpoints.h"
 #include "weights/safetensors.h"
@@ -62,7 +63,7 @@ void RunFolder::check(const Path& path, RunConfig config) {
     return;
   }
   for (const std::string& key : Settings(config).differences(Settings(*earlier))) {
-    if (std::ranges::count(kFreeKeys, key) == 0) {
+    if (std::ranges::count(kFreeKeys, key) == 0 && !key.starts_with("predict.")) {
       fail("{}: already holds a run with another {}; choose another --out", path, key);
     }
   }
@@ -90,6 +91,10 @@ Position RunFolder::restore(const Optimizer& optimizer) {
       tensor.copy_(file.at(name, tensor.sizes()));
     }
     position = {stored_number<int64_t>(file, "step"), stored_number<double>(file, "seconds")};
+  } else if (!fs::is_empty(path_ / kMetricsFile)) {
+    const Path kept = path_ / fmt::format("metrics-{}.jsonl", std::time(nullptr));
+    fs::copy_file(path_ / kMetricsFile, kept);
+    note("{} has no checkpoint, so the run starts over; its rows so far are in {}", path_, kept);
   }
   std::ifstream rows(path_ / kMetricsFile);
   size_t kept = 0;
@@ -115,7 +120,13 @@ void RunFolder::save(const Optimizer& optimizer, Position position) {
   }
 }
 
+void RunFolder::replace_last(std::string_view row) {
+  fs::resize_file(path_ / kMetricsFile, fs::file_size(path_ / kMetricsFile) - last_row_size_);
+  record(row);
+}
+
 void RunFolder::record(std::string_view row) {
+  last_row_size_ = row.size() + 1;
   fmt::print(metrics_.get(), "{}\n", row);
   if (std::fflush(metrics_.get()) != 0) {
     fail("{}: cannot write: {}", path_ / kMetricsFile, std::strerror(errno));

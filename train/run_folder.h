@@ -29,10 +29,13 @@ class RunFolder {
 
   /// Adds a line to metrics.jsonl.
   void record(std::string_view row);
+  /// Replaces the line that was recorded last.
+  void replace_last(std::string_view row);
 
  private:
   Path path_;
   RunConfig config_;
+  size_t last_row_size_ = 0;
   std::unique_ptr<FILE, int (*)(FILE*)> metrics_;  ///< Also holds the lock
 };
 

@@ -76,28 +76,32 @@ Splits open_splits(const DataConfig& config) {
   if (config.valid.empty() ? folder.has("valid.txt") : config.valid != "none") {
     splits.valid = read_lists(folder, config.valid.empty() ? "valid.txt" : config.valid);
   }
-  std::set<std::string> valid_ids;
-  std::set<Path> valid_files;
-  for (const ChainFiles& chain : splits.valid) {
-    valid_ids.insert(chain.id);
-    valid_files.insert(chain.structure);
-  }
+  std::set<Path> held_out;
+  const auto hold_out = [&](const Dataset& chains) {
+    std::ranges::transform(chains, std::inserter(held_out, held_out.end()), &ChainFiles::structure);
+  };
+  const auto is_held_out = [&](const ChainFiles& chain) {
+    return held_out.contains(chain.structure);
+  };
+  hold_out(splits.valid);
 
-  if (config.train.empty() && !folder.has("train.txt")) {
-    splits.train = folder.all();
-    std::erase_if(splits.train,
-                  [&](const auto& chain) { return valid_files.contains(chain.structure); });
-    if (splits.train.empty()) {
-      fail("{}: every chain is for validation, so none is left to train on", config.root);
+  if (!config.train.empty() || folder.has("train.txt")) {
+    splits.train = read_lists(folder, config.train.empty() ? "train.txt" : config.train);
+    if (const auto shared = std::ranges::count_if(splits.train, is_held_out); shared > 0) {
+      note(
+          "{} training chains come from the files of validation chains, whose scores may show fit "
+          "alone",
+          shared);
     }
     return splits;
   }
-  splits.train = read_lists(folder, config.train.empty() ? "train.txt" : config.train);
-  const auto in_both = std::ranges::count_if(
-      splits.train, [&](const auto& chain) { return valid_ids.contains(chain.id); });
-  if (in_both > 0) {
-    note("{} validation chains are also listed for training, so their scores show fit alone",
-         in_both);
+  if (folder.has("valid.txt")) {  // Even if this run does not validate on it: `eval` will.
+    hold_out(folder.listed("valid.txt"));
+  }
+  splits.train = folder.all();
+  std::erase_if(splits.train, is_held_out);
+  if (splits.train.empty()) {
+    fail("{}: every chain is for validation, so none is left to train on", config.root);
   }
   return splits;
 }

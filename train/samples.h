@@ -26,7 +26,9 @@ Sample draw_sample(const Dataset& chains, const RunConfig& config, int64_t numbe
 struct Splits {
   Dataset train;
   Dataset valid;
-  bio::Components components;  ///< Of both, once they are prepared
+  // Once they are prepared:
+  bio::Components components;      ///< Of both
+  std::vector<float> resolutions;  ///< Of the training chains
 };
 
 Splits open_splits(const DataConfig& config);

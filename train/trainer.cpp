@@ -3,13 +3,14 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "base/error.h"
 #include "base/log.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "data/prefetcher.h"
 #include "eval/evaluate.h"
 #include "train/backpropagator.h"
 #include "train/run_folder.h"
+#include "train/setup.h"
 
 namespace pleat {
 namespace {
@@ -18,39 +19,13 @@ namespace {
 constexpr size_t kStepsBetweenReads = 10;
 constexpr int kMostSkippedInARow = 10;
 
-AlphaFold initial_model(const RunConfig& config, torch::Device device) {
-  AlphaFold model(config.card.model);
-  if (config.train.initial_weights.empty()) {
-    initialize(*model, Seed(config.seed).at("weights"));
-  } else {
-    load_parameters(*model, read_weights(config.train.initial_weights).parameters);
-  }
-  // Where an alignment has no extra rows, these biases are divided by an epsilon of 0.001. Left
-  // free, each of Adam's steps would move the pair representation a thousand times too far.
-  for (const EvoformerBlock& block : model->extra_msa->stack->blocks) {
-    block->outer_product_mean->named_parameters()["output.bias"].requires_grad_(false);
-  }
-  model->to(device);
-  return model;
-}
-
-Splits prepared_splits(const RunConfig& config) {
-  Splits splits = open_splits(config.data);
-  bio::Components::Wanted components = prepare(splits.train);
-  components.merge(prepare(splits.valid));
-  if (config.card.model.atom_encoder.enabled) {
-    splits.components = {config.data.components, components};
-  }
-  return splits;
-}
-
 class Trainer {
  public:
   Trainer(const RunConfig& config, const Path& run)
       : config_(config),
         execution_(start_execution(config.execution, Job::kTraining)),
         uses_graphs_(config.train.cuda_graphs && execution_.device.is_cuda()),
-        model_(initial_model(config, execution_.device)),
+        model_(initial_model(config, run, execution_.device)),
         splits_(prepared_splits(config)),
         optimizer_(*model_, config.train.optimizer),
         backpropagate_(model_, config.loss, execution_, config.train.activation_gib,
@@ -65,10 +40,7 @@ class Trainer {
            position_.step);
       return;
     }
-    note("{} training chains, {} of them with no alignment (sequence alone); {} validation chains",
-         splits_.train.size(),
-         std::ranges::count_if(splits_.train, [](const auto& chain) { return !chain.alignment; }),
-         splits_.valid.size());
+    describe(splits_, config_.loss);
     note("{} parameters on {}; starting at step {}", count_parameters(*model_),
          execution_.summary(), position_.step + 1);
     Prefetcher<Sample> loader([this](int64_t number) { return load(number); },
@@ -85,11 +57,14 @@ class Trainer {
       const bool saves = is_last || position_.step % train.checkpoint_every == 0;
       if (validates || saves || execution_.device.is_cpu() ||
           pending_.size() == kStepsBetweenReads) {
-        report_pending(validates && !splits_.valid.empty());
+        report_pending();
         progress.update(done(), fmt::format("step {}  loss {:.3f}", position_.step, recent_loss_));
       }
       if (saves) {
         folder_.save(optimizer_, position_);
+      }
+      if (validates && !splits_.valid.empty()) {
+        validate();
       }
     }
     note("{} at step {}, after {:.0f} s; loss {:.3f}", done() >= 1 ? "finished" : "stopped",
@@ -130,22 +105,18 @@ class Trainer {
     return result;
   }
 
-  /// Writes a row for each pending step. The last one's can carry validation scores.
-  void report_pending(bool with_validation) {
+  void report_pending() {
     for (const StepResult& result : std::exchange(pending_, {})) {
       const Tensor on_host = result.values.cpu();
       const std::span<const float> values = values_of(on_host);
-      nlohmann::ordered_json row{{"step", result.position.step}};
+      row_ = {{"step", result.position.step}};
       for (size_t index = 0; const std::string_view name : backpropagate_.names()) {
-        row[name] = values[index++];
+        row_[name] = values[index++];
       }
-      row["gradient_norm"] = values.back();
-      row["learning_rate"] = config_.train.optimizer.rate_at(result.position.step);
-      row["seconds"] = result.position.seconds;
-      if (with_validation && result.position.step == position_.step) {
-        validate(row);
-      }
-      folder_.record(row.dump());
+      row_["gradient_norm"] = values.back();
+      row_["learning_rate"] = config_.train.optimizer.rate_at(result.position.step);
+      row_["seconds"] = result.position.seconds;
+      folder_.record(row_.dump());
       watch(result, values.front(), values.back());
     }
   }
@@ -165,23 +136,32 @@ class Trainer {
     }
   }
 
-  /// Scores the averaged weights, in float32 as `pleat eval` does.
-  void validate(nlohmann::ordered_json& row) {
+  /// Scores the averaged weights, in float32 as `pleat eval` does. Whole chains may not fit
+  /// where crops do, which is no reason to stop training.
+  void validate() {
     AlphaFold averaged(config_.card.model);
     optimizer_.share_average(*averaged);
     Execution execution = execution_;
     execution.context.dtype = torch::kFloat32;
     Predictor predictor(averaged, config_.card.predict, execution, Seed(), splits_.components);
-    const Scores means = evaluate(predictor, splits_.valid).mean();
+    Scores means;
+    try {
+      means = evaluate(predictor, splits_.valid).mean();
+    } catch (const c10::Error& error) {
+      note("step {} is not validated: {}", position_.step,
+           lines(error.what_without_backtrace()).front());
+      return;
+    }
 
     std::string line = fmt::format("step {}  validation:", position_.step);
     for (const auto& [name, score] : Scores::kColumns) {
       if (const std::optional<double>& mean = means.*score) {
-        row[fmt::format("valid_{}", name)] = *mean;
+        row_[fmt::format("valid_{}", name)] = *mean;
         line += fmt::format("  {} {:.3f}", name, *mean);
       }
     }
     log_line(line);
+    folder_.replace_last(row_.dump());
   }
 
   const RunConfig& config_;
@@ -194,6 +174,7 @@ class Trainer {
   RunFolder folder_;
   Position position_;
   std::vector<StepResult> pending_;
+  nlohmann::ordered_json row_;  ///< The last row of the metrics
   double recent_loss_ = 0;
   double losses_seen_ = 0;
   int skipped_in_a_row_ = 0;

@@ -76,7 +76,10 @@ void Settings::Field::set(std::string_view text, const std::string& place,
       refuse("true or false");
     }
   } else if (const auto* path = std::get_if<Path*>(&value)) {
-    **path = text.empty() ? Path() : std::filesystem::weakly_canonical(folder / text);
+    // Shells leave the ~ of data.root=~/data alone.
+    const char* home = text.starts_with("~/") ? std::getenv("HOME") : nullptr;
+    const Path full = home != nullptr ? home / Path(text.substr(2)) : folder / text;
+    **path = text.empty() ? Path() : std::filesystem::weakly_canonical(full);
   } else if (choices.empty()) {
     *std::get<std::string*>(value) = text;
   } else if (std::ranges::count(choices, lower) > 0) {

@@ -43,11 +43,11 @@ std::map<std::string, std::string_view> index_blocks(std::string_view text) {
 std::optional<Component> read_conformer(cif::Block& block, const std::string& prefix,
                                         const std::string& suffix) {
   enum Column { kName, kElement, kX, kY, kZ, kCharge, kLeaving };
+  const auto tag = [&](char axis) { return prefix + axis + suffix; };
   Component component;
   for (const auto row :
-       block.find("_chem_comp_atom.",
-                  {"atom_id", "type_symbol", prefix + "x" + suffix, prefix + "y" + suffix,
-                   prefix + "z" + suffix, "?charge", "?pdbx_leaving_atom_flag"})) {
+       block.find("_chem_comp_atom.", {"atom_id", "type_symbol", tag('x'), tag('y'), tag('z'),
+                                       "?charge", "?pdbx_leaving_atom_flag"})) {
     const gemmi::Element element(row.str(kElement));
     if (element.is_hydrogen()) {
       continue;

@@ -137,22 +137,26 @@ Dataset DataFolder::listed(const Path& list) const {
   return dataset;
 }
 
-bio::Components::Wanted prepare(const Dataset& dataset) {
+int64_t count_unaligned(const Dataset& dataset) {
+  return std::ranges::count_if(dataset, [](const ChainFiles& chain) { return !chain.alignment; });
+}
+
+Survey prepare(const Dataset& dataset) {
   const int64_t count = std::ssize(dataset);
-  Prefetcher<std::vector<std::string>> loader(
-      [&](int64_t index) {
-        return bio::reference_components(dataset[index].load().structure.value());
-      },
-      0, count, at::get_num_threads());
-  bio::Components::Wanted components;
+  Prefetcher<Example> loader([&](int64_t index) { return dataset[index].load(); }, 0, count,
+                             at::get_num_threads());
+  Survey survey;
   Progress progress("reading");
   for (int64_t index = 0; index < count; ++index) {
-    for (const std::string& code : loader.next()) {
-      components.try_emplace(code, dataset[index].structure);
+    const Example example = loader.next();
+    TORCH_CHECK(example.structure);
+    for (const std::string& code : bio::reference_components(*example.structure)) {
+      survey.components.try_emplace(code, dataset[index].structure);
     }
-    progress.update(static_cast<double>(index + 1) / static_cast<double>(count), dataset[index].id);
+    survey.resolutions.push_back(example.resolution);
+    progress.update(static_cast<double>(index + 1) / static_cast<double>(count), example.name);
   }
-  return components;
+  return survey;
 }
 
 }  // namespace pleat

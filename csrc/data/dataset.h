@@ -40,8 +40,15 @@ class DataFolder {
   FolderIndex templates_;
 };
 
-/// Fills the cache on all threads, so that a bad file shows before any work starts. Returns the
-/// components that the chains are made of.
-bio::Components::Wanted prepare(const Dataset& dataset);
+int64_t count_unaligned(const Dataset& dataset);
+
+/// What reading every chain of a data set has shown.
+struct Survey {
+  bio::Components::Wanted components;
+  std::vector<float> resolutions;
+};
+
+/// Fills the cache on all threads, so that a bad file shows before any work starts.
+Survey prepare(const Dataset& dataset);
 
 }  // namespace pleat

@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "ops/batched_product.h"
+
 namespace pleat {
 namespace {
 
@@ -64,15 +66,20 @@ Tensor InvariantPointAttentionImpl::forward(const Tensor& single, const Tensor& 
                   (-0.5 * point_weight).expand({heads, count, 1})},
                  -1);
   const Tensor keys = torch::cat({key_value[0], key_points, key_points.square().sum(-1, true)}, -1);
-  const Tensor attention = bias.baddbmm(queries, keys.mT()).softmax(-1);
+  const auto product = [&](const Tensor& left, const Tensor& right) {
+    return ops::run(ops::BatchedProduct{left, right}, context.kernels);
+  };
+  const Tensor attention = (product(queries, keys.mT()) + bias).softmax(-1);
 
-  const auto attend = [&](const Tensor& values) { return attention.bmm(values).transpose(0, 1); };
+  const auto attend = [&](const Tensor& values) {
+    return product(attention, values).transpose(0, 1);
+  };
   const Tensor local_points = frames.to_local(attend(key_value_points[1]).reshape({count, -1, 3}));
   const Tensor coordinates = local_points.mT().contiguous();
-  const Tensor results = torch::cat(
-      {attend(key_value[1]).flatten(1), coordinates.flatten(1),
-       (coordinates.square().sum(1) + 1e-8).sqrt(), attention.transpose(0, 1).bmm(pair).flatten(1)},
-      -1);
+  const Tensor results = torch::cat({attend(key_value[1]).flatten(1), coordinates.flatten(1),
+                                     (coordinates.square().sum(1) + 1e-8).sqrt(),
+                                     product(attention.transpose(0, 1), pair).flatten(1)},
+                                    -1);
   return output_(results, context);
 }
 

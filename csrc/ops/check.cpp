@@ -270,6 +270,15 @@ KernelCheck outer_product_mean(int64_t sequences, int64_t residues, int64_t chan
           }};
 }
 
+KernelCheck batched_product(int64_t batch, int64_t rows, int64_t inner, int64_t columns) {
+  return {fmt::format("batched_product_{}x{}x{}x{}", batch, rows, inner, columns),
+          [=](RandomArguments& random, Kernels kernels) {
+            return run(BatchedProduct{random.geometry({rows, batch, inner}, 1).transpose(0, 1),
+                                      random.geometry({batch, columns, inner}, 1).mT()},
+                       kernels);
+          }};
+}
+
 KernelCheck frame_aligned_error(int64_t layers, int64_t frames, int64_t points, double clamp) {
   return {fmt::format("frame_aligned_error_{}x{}x{}", layers, frames, points),
           [=](RandomArguments& random, Kernels kernels) {
@@ -374,6 +383,9 @@ std::vector<KernelCheck> kernel_checks() {
       outer_product_mean(7, 70, 17, 9, 19),
       outer_product_mean(32, 37, 64, 32, 128),
       outer_product_mean(300, 10, 256, 32, 64),
+
+      batched_product(1, 1, 1, 1),
+      batched_product(5, 101, 29, 70),
 
       frame_aligned_error(1, 1, 1, 10),
       frame_aligned_error(8, 37, 37, 10),

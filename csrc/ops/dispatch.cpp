@@ -39,6 +39,8 @@ Tensor run(const Attention& op, Kernels kernels) { return dispatch(op, op.query,
 
 Tensor run(const AxialAttention& op, Kernels kernels) { return dispatch(op, op.input, kernels); }
 
+Tensor run(const BatchedProduct& op, Kernels kernels) { return dispatch(op, op.left, kernels); }
+
 Tensor run(const Clash& op, Kernels kernels) { return dispatch(op, op.positions, kernels); }
 
 Tensor run(const FrameAlignedError& op, Kernels kernels) {

@@ -5,6 +5,7 @@
 #include "ops/atom_pair.h"
 #include "ops/attention.h"
 #include "ops/axial_attention.h"
+#include "ops/batched_product.h"
 #include "ops/clash.h"
 #include "ops/frame_aligned_error.h"
 #include "ops/linear.h"

@@ -46,7 +46,8 @@ Execution start_execution(const ExecutionConfig& config, Job job) {
       (config.precision == "auto" && on_gpu && job == Job::kTraining)) {
     execution.context.dtype = torch::kBFloat16;
   }
-  if (config.kernels == "reference" || (config.kernels == "auto" && on_gpu)) {
+  const bool fused_by_default = !on_gpu && execution.context.dtype == torch::kFloat32;
+  if (config.kernels == "reference" || (config.kernels == "auto" && !fused_by_default)) {
     execution.context.kernels = Kernels::kReference;
   }
   return execution;

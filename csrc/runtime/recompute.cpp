@@ -64,7 +64,9 @@ Tensors recomputable(const Context& context, const Tensors& inputs, Block block)
   const c10::Device device = inputs.front().device();
   const int64_t before = allocated_bytes(device);
   Tensors outputs = block(inputs);
-  *context.activation_budget -= allocated_bytes(device) - before;
+  const int64_t kept = allocated_bytes(device) - before;
+  int64_t& left = *context.activation_budget;
+  left = left >= 2 * kept ? left - kept : 0;  // Unless another like it fits, this was the last.
   return outputs;
 }
 

@@ -80,6 +80,7 @@ TEST_F(Predict, TemplatesReachTheModel) {
 
 TEST_F(Predict, BadInputIsOneLineAndWritesNothing) {
   const std::string features = fixture / "features.npz";
+  expect_refusal(predict(scratch.write("x.a3m", ">x\nXXXX\n")), {"none of its residues"});
   expect_refusal(predict("none.a3m"), {"none.a3m", "no such file"});
   expect_refusal(predict(scratch.write("empty.a3m", "")), {"empty"});
   expect_refusal(predict(scratch.write("cut.npz", read_file(features).substr(0, 999))),

@@ -35,8 +35,9 @@ TEST_F(Train, LearnsValidatesAndSaysHowManyChainsHaveNoAlignment) {
 
 TEST_F(Train, AResumedRunEqualsAnUnbrokenOneBitForBit) {
   const auto run = [&](const char* name, const char* steps, const char* workers) {
-    succeed(train(name, {steps, workers, "train.batch_size=2", "train.max_recycles=2",
-                         "train.clamped_fraction=0.5", "model.evoformer.triangle_attention.dropout=0.25"}));
+    succeed(train(
+        name, {steps, workers, "train.batch_size=2", "train.max_recycles=2",
+               "train.clamped_fraction=0.5", "model.evoformer.triangle_attention.dropout=0.25"}));
   };
   run("whole", "train.steps=8", "data.workers=1");
   run("parts", "train.steps=4", "data.workers=3");
@@ -101,14 +102,47 @@ TEST_F(Train, BadInputIsOneLineAndLeavesNoFolder) {
   EXPECT_FALSE(fs::exists(scratch / "run"));
 }
 
-TEST_F(Train, StartsFromGivenWeights) {
-  succeed(train("first"));
-  succeed(train("second", {"train.initial_weights=first", "train.learning_rate=0", "seed=7"}));
+TEST_F(Train, ValidationChainsNeverJoinAnImplicitTrainingSet) {
+  fs::copy(demo_data, scratch / "data", fs::copy_options::recursive);
+  fs::remove(scratch / "data/train.txt");
+  EXPECT_THAT(pleat(train("run", {"data.root=data"})).err, HasSubstr("10 training chains"));
+
+  scratch.write("valid.txt", "1ubi_A\n");  // A typed list is the working folder's.
+  succeed({"eval", "--weights", "run", "--data", "data", "--list", "valid.txt", "--out", "scores"});
+  EXPECT_EQ(json("scores/summary.json")["count"], 1);
+}
+
+TEST_F(Train, AFailedValidationCostsNoTraining) {
+  const Outcome outcome =
+      pleat(train("run", {"train.steps=1", "train.learning_rate=1e30", "data.valid=valid.txt"}));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("step 1 is not validated"));
+  EXPECT_EQ(list_checkpoints(scratch / "run").size(), 1);
+}
+
+TEST_F(Train, MetricsSurviveTheLossOfTheCheckpoints) {
+  succeed(train("run"));
+  const std::string rows = read_file(scratch / "run/metrics.jsonl");
+  fs::remove_all(scratch / "run/checkpoints");
+  succeed(train("run", {"train.steps=1"}));
+  const auto is_copy = [&](const Path& file) {
+    return fs::is_regular_file(file) && read_file(file) == rows;
+  };
+  EXPECT_EQ(std::ranges::count_if(fs::directory_iterator(scratch / "run"), is_copy), 1);
+}
+
+TEST_F(Train, StartsFromGivenWeightsThatLackAPaeHeadAndResumesWithoutThem) {
+  succeed(train("first", {"model.heads.pae=false"}));
+  Arguments again = train("second", {"train.initial_weights=first", "train.learning_rate=0"});
+  succeed(again);
   const TensorFile second = read_safetensors(checkpoint_path(scratch / "second", 2));
   for (const auto& [name, tensor] :
        read_safetensors(checkpoint_path(scratch / "first", 2)).tensors) {
     EXPECT_TRUE(name.starts_with("trainer/") || second.at(name).equal(tensor)) << name;
   }
+  fs::remove_all(scratch / "first");
+  again.emplace_back("train.steps=3");
+  succeed(again);
 }
 
 using LongTrain = Program;

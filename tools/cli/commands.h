@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 
 #include <CLI/CLI.hpp>
@@ -14,6 +15,11 @@ void add_export(CLI::App& app);
 void add_inspect(CLI::App& app);
 void add_bench(CLI::App& app);
 void add_doctor(CLI::App& app);
+
+/// A list of ids that the user typed: in the working folder if it is there, else in the data's.
+inline std::filesystem::path typed_list(const std::filesystem::path& list) {
+  return std::filesystem::exists(list) ? std::filesystem::absolute(list) : list;
+}
 
 /// A command is a struct of its arguments, with declare(CLI::App&) and run().
 template <typename Command>

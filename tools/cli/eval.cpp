@@ -1,3 +1,4 @@
+#include "base/log.h"
 #include "eval/report.h"
 #include "tools/cli/model_options.h"
 
@@ -20,10 +21,12 @@ struct Eval {
   void run() const {
     require_unused(out);
     const DataFolder folder(data);
-    const Path chosen = list.empty() && folder.has("valid.txt") ? "valid.txt" : list;
+    const Path chosen = list.empty() && folder.has("valid.txt") ? "valid.txt" : typed_list(list);
     const Dataset chains = chosen.empty() ? folder.all() : folder.listed(chosen);
     Predictor predictor = model.load(chains);
     std::filesystem::create_directories(out);  // A place that cannot be written shows now.
+    note("{} chains, {} of them with no alignment (sequence alone)", chains.size(),
+         count_unaligned(chains));
 
     const Evaluation evaluation = evaluate(predictor, chains);
     const std::string summary = summary_json(evaluation);

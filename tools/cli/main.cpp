@@ -16,9 +16,10 @@ int report(int status, std::string_view message) {
 }
 
 int report_out_of_memory() {
-  return report(kFailure,
-                "out of memory; to train, lower train.activation_gib (0 recomputes every block) or "
-                "data.crop_size; to predict, lower predict.msa_rows or use precision=bfloat16");
+  return report(
+      kFailure,
+      "out of memory; to train, lower train.activation_gib (0 recomputes every block) or "
+      "data.crop_size; to predict, lower predict.extra_rows or, on a GPU, use precision=bfloat16");
 }
 
 int run(std::span<char*> arguments) {

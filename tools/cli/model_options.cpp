@@ -41,7 +41,7 @@ Predictor ModelOptions::load(const Dataset& chains) const {
   }
   const Execution execution = start_execution(config.execution, Job::kInference);
   const AlphaFold model = build_model(weights, execution.device);
-  const bio::Components::Wanted wanted = prepare(chains);
+  const bio::Components::Wanted wanted = prepare(chains).components;
   return {model, weights.card.predict, execution, Seed(config.seed),
           model->atom_encoder ? bio::Components(config.components, wanted) : bio::Components()};
 }

@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "base/log.h"
 #include "base/progress.h"
 #include "predict/targets.h"
@@ -5,6 +6,22 @@
 
 namespace pleat::cli {
 namespace {
+
+/// AlphaFold places no atoms for a residue of unknown type.
+void check_residues(const Target& target) {
+  const auto input = target.load();
+  if (const Example* example = std::get_if<Example>(&input)) {
+    const int64_t unknown =
+        std::ranges::count(bio::residue_types(example->alignment.query), bio::kUnknown);
+    if (unknown == example->alignment.length()) {
+      fail("{}: none of its residues is one of the twenty amino acids", target.name);
+    }
+    if (unknown > 0) {
+      note("{}: {} residues are none of the twenty amino acids, and get no atoms", target.name,
+           unknown);
+    }
+  }
+}
 
 struct Predict {
   Path input;
@@ -28,7 +45,7 @@ struct Predict {
     const std::vector<Target> targets = find_targets(input, sources);
     for (const Target& target : targets) {  // Every fault shows before the first prediction.
       require_unused(out / target.folder);
-      target.load();
+      check_residues(target);
     }
     Predictor predictor = model.load();
     std::filesystem::create_directories(out);

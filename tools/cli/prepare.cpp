@@ -16,7 +16,7 @@ struct Prepare {
 
   void run() const {
     const DataFolder folder(data);
-    const Dataset chains = list.empty() ? folder.all() : folder.listed(list);
+    const Dataset chains = list.empty() ? folder.all() : folder.listed(typed_list(list));
     prepare(chains);
     note("{} chains are cached in {}", chains.size(), cache_folder());
   }

@@ -8,6 +8,7 @@ namespace pleat::ops::cpu {
 Tensor run(const AtomPair& op);
 Tensor run(const Attention& op);
 Tensor run(const AxialAttention& op);
+Tensor run(const BatchedProduct& op);
 Tensor run(const Clash& op);
 Tensor run(const FrameAlignedError& op);
 Tensor run(const Linear& op);

@@ -7,8 +7,11 @@
 namespace pleat::ops::reference {
 
 Tensor run(const AtomPair& op, Kernels parts);
-Tensor run(const Attention& op);
+/// Makes at most `most_logits` at once: those of a deep MSA would not fit a GPU whole.
+Tensor run_in_parts(const Attention& op, int64_t most_logits);
+inline Tensor run(const Attention& op) { return run_in_parts(op, int64_t{1} << 28); }
 Tensor run(const AxialAttention& op, Kernels parts);
+inline Tensor run(const BatchedProduct& op) { return op.left.bmm(op.right); }
 Tensor run(const Clash& op);
 Tensor run(const FrameAlignedError& op);
 Tensor run(const Linear& op);
