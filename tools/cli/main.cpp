@@ -1,3 +1,5 @@
+#include <span>
+
 #include <c10/util/Exception.h>
 
 #include "base/error.h"
