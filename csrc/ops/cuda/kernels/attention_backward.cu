@@ -221,7 +221,8 @@ struct BiasGradientKernel {
 
     const int64_t first_row = (int64_t{group} * forward.heads + place.head) * biases.rows + row;
     repeat<kSlices>([&](int slice) {
-      float* target = task.bias_gradient + first_row * biases.columns + column + slice * kSlice;
+      const int first_column = column + slice * kSlice;
+      float* target = task.bias_gradient + first_row * biases.columns + first_column;
       for_values<kSlice>([&](int index) {
         target[row_of(index) * biases.columns + column_of(index)] = sums[slice][index];
       });

@@ -189,8 +189,8 @@ PLEAT_DEVICE void multiply(Strip<Columns>& sum, const Operand<Depth>& left, cons
                               ? load_quarters<As::kStored>(tile, first_row + column, depth)
                               : load_quarters<As::kTransposed>(tile, column, first_row + depth);
       repeat<2>([&](int side) {
-        multiply_accumulate(&sum.values[8 * square + 4 * side], &left.pairs[4 * step],
-                            &right.pairs[2 * side]);
+        const Pair* b = side == 0 ? &right.pairs[0] : &right.pairs[2];
+        multiply_accumulate(&sum.values[8 * square + 4 * side], &left.pairs[4 * step], b);
       });
     });
   });
