@@ -1,5 +1,7 @@
 #include "tests/train/blind_device.h"
 
+#include <span>
+
 #include "runtime/tensor.h"
 
 namespace pleat::testing {
