@@ -17,10 +17,10 @@ constexpr int kCacheVersion = 1;
 /// The time of the last change of status is included because `cp -p` and `touch` cannot set it.
 std::string stamp_of(const auto& files) {
   std::string stamp;
-  for (const Path file : files) {
+  for (const auto& file : files) {
     struct stat status{};
     stat(file.c_str(), &status);
-    stamp += fmt::format("{} {} {}.{} {}.{}\n", file, status.st_size, status.st_mtim.tv_sec,
+    stamp += fmt::format("{} {} {}.{} {}.{}\n", file.c_str(), status.st_size, status.st_mtim.tv_sec,
                          status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
   }
   return stamp;

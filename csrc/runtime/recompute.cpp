@@ -53,13 +53,13 @@ struct Recompute : torch::autograd::Function<Recompute> {
 
 }  // namespace
 
-Tensors recomputable(const Context& context, const Tensors& inputs, Block block) {
+Tensors recomputable(const Context& context, const Tensors& inputs, const Block& block) {
   if (context.activation_budget == nullptr || !torch::GradMode::is_enabled()) {
     return block(inputs);
   }
   if (*context.activation_budget <= 0) {
     const Tensor anchor = torch::empty({0}, inputs.front().device()).requires_grad_();
-    return Recompute::apply(at::TensorList(inputs), anchor, std::move(block));
+    return Recompute::apply(at::TensorList(inputs), anchor, block);
   }
   const c10::Device device = inputs.front().device();
   const int64_t before = allocated_bytes(device);

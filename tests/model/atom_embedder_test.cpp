@@ -56,7 +56,7 @@ TEST_F(AtomEmbedder, PaddingChangesNothing) {
 
 TEST_F(AtomEmbedder, NothingOfTheDepositedAtomsReachesTheModel) {
   const Tensor with_structure = positions(batch());
-  example.structure->residues[3] = {};
+  example.structure.value().residues[3] = {};
   EXPECT_TRUE(positions(batch()).equal(with_structure));
   example.structure.reset();
   EXPECT_TRUE(positions(batch()).equal(with_structure));

@@ -132,7 +132,7 @@ TEST_P(Parity, EveryGradientMatches) {
   const TensorFile expected = read_npz(file("gradients.npz"));
   EXPECT_EQ(gradients.size(), expected.tensors.size());
   for (const auto& [key, gradient] : gradients) {
-    const Tensor wanted = expected.at(key, gradient.sizes());
+    const Tensor& wanted = expected.at(key, gradient.sizes());
     if (key.ends_with("template_single_embedding//weights")) {
       // Pre-omega of a residue with no predecessor is rounding noise, and these rows read it.
       for (const int64_t row : {22, 23, 36, 37}) {

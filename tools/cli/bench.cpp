@@ -29,7 +29,7 @@ struct Bench {
         ->capture_default_str();
     for (const std::string key : {"device", "precision", "kernels", "threads"}) {
       const auto set = [this, key](const std::string& value) {
-        overrides.push_back(key + "=" + value);
+        overrides.push_back(fmt::format("{}={}", key, value));
       };
       parser.add_option_function<std::string>("--" + key, set, "As the setting of that name");
     }
