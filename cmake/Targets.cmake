@@ -12,6 +12,9 @@ target_compile_options(pleat_options INTERFACE
 add_library(pleat_torch INTERFACE)
 target_link_libraries(pleat_torch INTERFACE pleat_options torch OpenMP::OpenMP_CXX fmt::fmt
                                             Threads::Threads)
+# PyTorch's wheels export their own copies of std::filesystem, some of which crash. Naming the
+# standard library first makes its functions the ones that are found.
+target_link_options(pleat_torch INTERFACE LINKER:--push-state,--no-as-needed,-lstdc++,--pop-state)
 
 # One precompiled <torch/torch.h> serves every target that is marked TORCH.
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
