@@ -28,8 +28,12 @@ dependencies:
   - gtest
   - indicators
   - libhwy
+  - libosqp
   - libzip
   - mimalloc
   - nlohmann_json
+  - openmm
+  - openmpi
+  - pugixml
   - yaml-cpp
   - zlib
