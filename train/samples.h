@@ -1,7 +1,6 @@
 #pragma once
 
-#include "data/dataset.h"
-#include "train/config.h"
+#include "train/splits.h"
 
 namespace pleat {
 
@@ -22,15 +21,5 @@ struct Sample {
 /// arguments. Each epoch visits the chains once, in an order of its own.
 Sample draw_sample(const Dataset& chains, const RunConfig& config, int64_t number, bool pad,
                    const bio::Components& components = {});
-
-struct Splits {
-  Dataset train;
-  Dataset valid;
-  // Once they are prepared:
-  bio::Components components;      ///< Of both
-  std::vector<float> resolutions;  ///< Of the training chains
-};
-
-Splits open_splits(const DataConfig& config);
 
 }  // namespace pleat

@@ -42,33 +42,4 @@ AlphaFold initial_model(const RunConfig& config, const Path& run, torch::Device 
   return model;
 }
 
-Splits prepared_splits(const RunConfig& config) {
-  Splits splits = open_splits(config.data);
-  Survey survey = prepare(splits.train);
-  survey.components.merge(prepare(splits.valid).components);
-  if (config.card.model.atom_encoder.enabled) {
-    splits.components = {config.data.components, survey.components};
-  }
-  splits.resolutions = std::move(survey.resolutions);
-  return splits;
-}
-
-void describe(const Splits& splits, const LossConfig& loss) {
-  note(
-      "{} training chains, {} of them with no alignment (sequence alone); {} validation chains, {} "
-      "with none",
-      splits.train.size(), count_unaligned(splits.train), splits.valid.size(),
-      count_unaligned(splits.valid));
-  const auto untrusted = std::ranges::count_if(splits.resolutions, [&](float resolution) {
-    return resolution < static_cast<float>(loss.min_resolution) ||
-           resolution > static_cast<float>(loss.max_resolution);
-  });
-  if (untrusted > 0) {
-    note(
-        "{} training chains do not train pLDDT or PAE: their resolution is not from {} to {} Å "
-        "(loss.min_resolution=0 admits files that state none)",
-        untrusted, loss.min_resolution, loss.max_resolution);
-  }
-}
-
 }  // namespace pleat
