@@ -75,10 +75,8 @@ void describe(const Splits& splits, const LossConfig& loss) {
       "with none",
       splits.train.size(), count_unaligned(splits.train), splits.valid.size(),
       count_unaligned(splits.valid));
-  const auto untrusted = std::ranges::count_if(splits.resolutions, [&](float resolution) {
-    return resolution < static_cast<float>(loss.min_resolution) ||
-           resolution > static_cast<float>(loss.max_resolution);
-  });
+  const auto untrusted = std::ranges::count_if(
+      splits.resolutions, [&](float resolution) { return !loss.trusts(resolution); });
   if (untrusted > 0) {
     note(
         "{} training chains do not train pLDDT or PAE: their resolution is not from {} to {} Å "

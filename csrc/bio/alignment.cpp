@@ -164,6 +164,12 @@ bool has_lower_case(const Record& row) {
 
 }  // namespace
 
+void Alignment::append(const Alignment& other) {
+  tokens.insert(tokens.end(), other.tokens.begin(), other.tokens.end());
+  deletions.insert(deletions.end(), other.deletions.begin(), other.deletions.end());
+  insertions += other.insertions;
+}
+
 Alignment read_alignment(const Path& path) {
   const std::string text = read_text(path);
   const bool is_stockholm = lower_case(trim(text).substr(0, 11)) == "# stockholm";

@@ -22,6 +22,9 @@ struct Alignment {
   std::span<const Token> row(int64_t index) const {
     return std::span(tokens).subspan(index * length(), length());
   }
+
+  /// Adds the rows of another alignment of the same query.
+  void append(const Alignment& other);
 };
 
 /// Reads every row of an A3M or Stockholm file, plain or gzipped.

@@ -1,5 +1,7 @@
 #include "bio/coordinate_file.h"
 
+#include <set>
+
 #include <fmt/ranges.h>
 #include <gemmi/mmcif.hpp>
 #include <gemmi/numb.hpp>
@@ -21,7 +23,7 @@ constexpr size_t kNumberColumn = 22;
 constexpr size_t kXColumn = 30;
 constexpr size_t kCoordinateWidth = 8;
 constexpr size_t kOccupancyColumn = 54;
-constexpr size_t kOccupancyEnd = 60;
+constexpr size_t kBFactorEnd = 66;
 constexpr size_t kElementEnd = 78;
 
 bool is_atom(std::string_view line) {
@@ -66,7 +68,7 @@ std::string essential_records(const Lines& all) {
     }
     if (is_atom(line)) {
       // Old files have an entry code and a line number where the element and the charge now go.
-      std::string atom(line.substr(0, kOccupancyEnd));
+      std::string atom(line.substr(0, kBFactorEnd));
       if (atom[kChainColumn] == ' ') {
         atom[kChainColumn - 1] = ' ';  // The fourth letter of a force field's residue name.
       }
@@ -85,6 +87,29 @@ std::string essential_records(const Lines& all) {
   return text;
 }
 
+/// The earliest REVDAT record's date, which is written as "08-APR-99". The PDB began in 1971.
+std::string pdb_release_date(const Lines& all) {
+  constexpr size_t kDateColumn = 13;
+  constexpr size_t kDateWidth = 9;
+  constexpr std::array<std::string_view, 12> kMonths{"jan", "feb", "mar", "apr", "may", "jun",
+                                                     "jul", "aug", "sep", "oct", "nov", "dec"};
+  std::set<std::string> dates;
+  for (const std::string_view line : all) {
+    if (!line.starts_with("REVDAT") || line.size() < kDateColumn + kDateWidth) {
+      continue;
+    }
+    const std::string date = lower_case(line.substr(kDateColumn, kDateWidth));
+    const auto day = parse_number<int>(date.substr(0, 2));
+    const auto month = std::ranges::find(kMonths, date.substr(3, 3));
+    const auto year = parse_number<int>(date.substr(7));
+    if (day && month != kMonths.end() && year) {
+      dates.insert(fmt::format("{}-{:02}-{:02}", *year + (*year > 70 ? 1900 : 2000),
+                               month - kMonths.begin() + 1, *day));
+    }
+  }
+  return dates.empty() ? "" : *dates.begin();
+}
+
 CoordinateFile read_pdb(const Path& path, const Lines& all, std::string_view last) {
   int open_models = 0;
   for (size_t i = 0; i < all.size(); ++i) {
@@ -98,7 +123,7 @@ CoordinateFile read_pdb(const Path& path, const Lines& all, std::string_view las
     fail("{}: the file is truncated: it stops in the middle of a record or a model", path);
   }
   return {gemmi::read_pdb_string(essential_records(all), path, {.split_chain_on_ter = true}),
-          is_open_ended};
+          is_open_ended, pdb_release_date(all)};
 }
 
 /// In the order that AlphaFold's mmcif_parsing.py tries them.
@@ -111,6 +136,19 @@ double mmcif_resolution(gemmi::cif::Block& block) {
     }
   }
   return 0;
+}
+
+/// The earliest revision, as in AlphaFold. Files from before 2017 have the second tag.
+std::string mmcif_release_date(gemmi::cif::Block& block) {
+  std::set<std::string> dates;
+  for (const char* tag : {"_pdbx_audit_revision_history.revision_date", "_database_PDB_rev.date"}) {
+    for (const std::string& value : block.find_values(tag)) {
+      if (!gemmi::cif::is_null(value)) {
+        dates.insert(gemmi::cif::as_string(value));
+      }
+    }
+  }
+  return dates.empty() ? "" : *dates.begin();
 }
 
 CoordinateFile read_mmcif(const Path& path, const Lines& all, std::string_view last) {
@@ -128,7 +166,7 @@ CoordinateFile read_mmcif(const Path& path, const Lines& all, std::string_view l
   }
   // A writer that puts a '#' line between categories puts one after the last too.
   CoordinateFile file{gemmi::make_structure_from_block(block),
-                      is_atom(last) && std::ranges::count(all, "#") > 0};
+                      is_atom(last) && std::ranges::count(all, "#") > 0, mmcif_release_date(block)};
   file.structure.resolution = mmcif_resolution(block);
   return file;
 }

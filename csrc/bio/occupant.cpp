@@ -89,6 +89,9 @@ Occupant read_occupant(const gemmi::Residue& residue, char letter) {
       occupant.atoms.positions[slot] = {static_cast<float>(atom.pos.x),
                                         static_cast<float>(atom.pos.y),
                                         static_cast<float>(atom.pos.z)};
+      if (slot == kCA) {
+        occupant.b_factor = atom.b_iso;
+      }
     }
   }
   if (letter == 'R') {

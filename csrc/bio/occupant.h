@@ -18,6 +18,7 @@ struct Occupant {
   char letter;
   float occupancy;
   ResidueAtoms atoms;
+  float b_factor = 0;  ///< The alpha carbon's
 };
 
 /// The letter of a force field's name for an amino acid, such as HID.

@@ -13,6 +13,7 @@ struct Polymer {
   std::string id;
   std::vector<std::string> declared;  ///< Components from SEQRES or _entity_poly_seq, if any
   std::vector<Site> sites;
+  std::string entity;
 };
 
 class StructureReader {
@@ -26,7 +27,8 @@ class StructureReader {
         join(polymers, std::move(polymer));
       }
     }
-    Structure structure{.resolution = static_cast<float>(file_.structure.resolution)};
+    Structure structure{.resolution = static_cast<float>(file_.structure.resolution),
+                        .release_date = file_.release_date};
     for (const Polymer& polymer : polymers) {
       structure.chains.push_back(polymer.declared.empty() ? from_sites(polymer)
                                                           : from_declared(polymer));
@@ -105,6 +107,7 @@ class StructureReader {
         continue;
       }
       if (sites.empty() && entity != nullptr) {
+        polymer.entity = file_.structure.input_format == gemmi::CoorFormat::Pdb ? "" : entity->name;
         std::ranges::transform(entity->full_sequence, std::back_inserter(polymer.declared),
                                gemmi::Entity::first_mon);
       }
@@ -145,7 +148,7 @@ class StructureReader {
   }
 
   static Chain from_sites(const Polymer& polymer) {
-    Chain chain{.id = polymer.id};
+    Chain chain{.id = polymer.id, .entity = polymer.entity};
     const Site* previous = nullptr;
     for (const Site& site : polymer.sites) {
       const Occupant& occupant = site.occupants[0];
@@ -153,6 +156,7 @@ class StructureReader {
       chain.residues.push_back(occupant.atoms);
       chain.components.push_back(occupant.component);
       chain.numbers.push_back(site.label);
+      chain.b_factors.push_back(occupant.b_factor);
       chain.residue_index.push_back(previous == nullptr ? 0
                                                         : chain.residue_index.back() + 1 +
                                                               missing_between(*previous, site));
@@ -167,9 +171,10 @@ class StructureReader {
       fail("{}: chain {} has {} residues with atoms, but its declared sequence (SEQRES) has {}",
            path_, polymer.id, polymer.sites.size(), length);
     }
-    Chain chain{.id = polymer.id, .components = polymer.declared};
+    Chain chain{.id = polymer.id, .components = polymer.declared, .entity = polymer.entity};
     chain.residues.resize(length);
     chain.numbers.resize(length);
+    chain.b_factors.resize(length);
     for (const std::string& component : polymer.declared) {
       chain.residue_index.push_back(static_cast<int32_t>(chain.sequence.size()));
       chain.sequence += parent_letter(file_.structure, component).value_or('X');
@@ -187,6 +192,7 @@ class StructureReader {
       }
       chain.residues[positions[i]] = occupant->atoms;
       chain.numbers[positions[i]] = site.label;
+      chain.b_factors[positions[i]] = occupant->b_factor;
     }
     return chain;
   }

@@ -27,6 +27,10 @@ struct Chain {
   /// For each letter, its place along the chain, from 0. It counts up by one, except that it jumps
   /// over a break whose residues the file does not name.
   std::vector<int32_t> residue_index;
+  /// For each letter, the B-factor of its alpha carbon in Å², or 0 if it has none. Predicted models
+  /// keep pLDDT here. Empty in a chain that was not read from a file.
+  std::vector<float> b_factors;
+  std::string entity;  ///< mmCIF's id for the molecule that this is a copy of; empty from PDB
 
   /// The number of residues that have an alpha carbon.
   int64_t resolved_residues() const;
@@ -35,6 +39,7 @@ struct Chain {
 struct Structure {
   std::vector<Chain> chains;  ///< The protein chains of the first model
   float resolution = 0;       ///< Å; 0 if the file gives none
+  std::string release_date;   ///< "1999-04-08"; empty if the file gives none
 };
 
 /// Reads mmCIF or PDB, plain or gzipped.

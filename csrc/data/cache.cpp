@@ -12,7 +12,7 @@ namespace pleat {
 namespace {
 
 /// Raise this when an Example's layout, or what a reader makes of a file, changes.
-constexpr int kCacheVersion = 1;
+constexpr int kCacheVersion = 2;
 
 /// The time of the last change of status is included because `cp -p` and `touch` cannot set it.
 std::string stamp_of(const auto& files) {
@@ -52,12 +52,13 @@ void transfer(Value& value, auto& stream) {
   } else if constexpr (std::is_same_v<Value, bio::Template>) {
     each(value.types, value.residues);
   } else {
-    auto& [name, alignment, templates, structure, resolution] = value.example;
+    auto& [name, alignment, templates, structure, resolution, release_date] = value.example;
     auto& [query, tokens, deletions, insertions] = alignment;
-    auto& [id, sequence, residues, components, numbers, index] =
+    auto& [id, sequence, residues, components, numbers, index, b_factors, entity] =
         structure ? *structure : structure.emplace();
     each(value.stamp, value.further_sources, value.further_stamp, name, templates, resolution);
     each(query, tokens, deletions, insertions, id, sequence, residues, components, numbers, index);
+    each(release_date, b_factors, entity);
   }
 }
 

@@ -55,7 +55,10 @@ Example parse(const ChainFiles& files, std::vector<Path>& sources) {
   if (chain.resolved_residues() == 0) {
     fail("{}: chain {} has no resolved residue", files.structure, chain.id);
   }
-  Example example{.name = files.id, .structure = chain, .resolution = structure.resolution};
+  Example example{.name = files.id,
+                  .structure = chain,
+                  .resolution = structure.resolution,
+                  .release_date = structure.release_date};
   example.alignment = files.alignment
                           ? read_alignment_of(chain.sequence, files.structure, *files.alignment)
                           : bio::single_sequence(chain.sequence);

@@ -14,7 +14,8 @@ struct Example {
   bio::Alignment alignment;
   std::vector<bio::Template> templates;
   std::optional<bio::Chain> structure;
-  float resolution = 0;  ///< Å; 0 if unknown
+  float resolution = 0;      ///< Å; 0 if unknown
+  std::string release_date;  ///< "1999-04-08"; empty if unknown
 };
 
 /// Reads the alignment of `sequence`, which comes from `sequence_file`. It is an error, naming both

@@ -38,8 +38,7 @@ Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
   add("masked_msa", config.masked_msa,
       [&] { return loss::masked_msa(logits.masked_msa, batch.msa_for(recycles)); });
 
-  const Tensor trusted =
-      (labels.resolution >= config.min_resolution) & (labels.resolution <= config.max_resolution);
+  const Tensor trusted = config.trusts(labels.resolution);
   add("plddt", config.plddt, [&] {
     const Tensor alpha_carbons = fold.atom14.positions.select(1, bio::kCA);
     return trusted * loss::plddt(logits.plddt, alpha_carbons, labels.atom37);

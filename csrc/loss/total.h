@@ -20,6 +20,12 @@ struct LossConfig {
   double min_resolution = 0.1;
   double max_resolution = 3;
 
+  /// Whether a resolution, a float or a tensor of them, is in that range.
+  auto trusts(const auto& resolution) const {
+    return (resolution >= static_cast<float>(min_resolution)) &
+           (resolution <= static_cast<float>(max_resolution));
+  }
+
   void describe(Settings& settings) {
     settings.add("backbone_fape", backbone_fape);
     settings.add("sidechain_fape", sidechain_fape);
