@@ -108,7 +108,7 @@ class Settings::Document {
   }
 
   /// Applies the files that this one extends, and then this one.
-  void apply(const Settings& settings, int depth = 0) {
+  void apply(Settings& settings, int depth = 0) {
     constexpr int kDeepest = 16;
     if (const YAML::Node parent = std::as_const(root_)["extends"]) {
       if (!parent.IsScalar() || depth == kDeepest) {
@@ -126,13 +126,12 @@ class Settings::Document {
     return fmt::format("{}:{}", origin_, node.Mark().line + 1);
   }
 
-  void apply(const Settings& settings, const YAML::Node& map, const std::string& prefix) {
+  void apply(Settings& settings, const YAML::Node& map, const std::string& prefix) {
     for (const auto& entry : map) {
       const std::string key = prefix + entry.first.Scalar();
       const std::string where = place(entry.first);
-      const auto is_inside = [&](const Field& field) { return field.key.starts_with(key + "."); };
-      const bool is_section = std::ranges::any_of(settings.fields_, is_inside);
-      if (is_section && (entry.second.IsMap() || entry.second.IsNull())) {
+      settings.open_entries(key);
+      if (settings.is_section(key) && (entry.second.IsMap() || entry.second.IsNull())) {
         apply(settings, entry.second, key + ".");
         continue;
       }
@@ -173,10 +172,32 @@ void Settings::add(std::string_view name, Path& value) {
   fields_.push_back({prefix_ + std::string(name), &value});
 }
 
+bool Settings::is_section(const std::string& key) const {
+  const std::string section = key + ".";
+  return open_sections_.contains(section) ||
+         std::ranges::any_of(fields_, [&](const Field& f) { return f.key.starts_with(section); });
+}
+
+void Settings::open_entries(std::string_view key) {
+  // An entry may add open sections of its own. They sort after it, so this loop reaches them.
+  for (const auto& [section, open] : open_sections_) {
+    if (key.starts_with(section) && key.size() > section.size()) {
+      const std::string entry(split(key.substr(section.size()), '.').front());
+      const std::string full = section + entry;
+      if (!is_section(full) && std::ranges::count(fields_, full, &Field::key) == 0) {
+        open(*this, entry);
+      }
+    }
+  }
+}
+
 const Settings::Field& Settings::find(std::string_view key, const std::string& place) const {
   const auto field = std::ranges::find(fields_, key, &Field::key);
   if (field != fields_.end()) {
     return *field;
+  }
+  if (open_sections_.contains(std::string(key) + ".")) {
+    fail("{}: {} is a section; name an entry in it, as {}.NAME", place, key, key);
   }
   // Sections and last names count too, so that "trian" finds "train" and "steps" "train.steps".
   std::pair<size_t, std::string> nearest{std::string::npos, ""};
@@ -192,6 +213,16 @@ const Settings::Field& Settings::find(std::string_view key, const std::string& p
     for (size_t dot = full.find('.'); dot != std::string::npos; dot = full.find('.', dot + 1)) {
       nearest =
           std::min(nearest, {edit_distance(wanted, full.substr(0, dot)), full.substr(0, dot)});
+    }
+  }
+  for (const auto& [section, open] : open_sections_) {
+    const std::string full = section.substr(0, section.size() - 1);
+    const auto parts = static_cast<size_t>(std::ranges::count(section, '.'));
+    std::vector<std::string_view> start = split(wanted, '.');
+    start.resize(std::min(parts, start.size()));
+    if (!key.starts_with(section)) {
+      nearest =
+          std::min(nearest, {edit_distance(fmt::to_string(fmt::join(start, ".")), full), full});
     }
   }
   fail("{}: unknown config key '{}'; did you mean '{}'?", place, key, nearest.second);
@@ -213,9 +244,13 @@ void Settings::apply(std::span<const std::string> overrides) {
     if (equals == std::string_view::npos) {
       fail("{}: expected key=value, not '{}'", place, argument);
     }
-    find(trim(argument.substr(0, equals)), place)
-        .set(trim(argument.substr(equals + 1)), place, std::filesystem::current_path());
+    set(trim(argument.substr(0, equals)), trim(argument.substr(equals + 1)), place);
   }
+}
+
+void Settings::set(std::string_view key, std::string_view value, const std::string& place) {
+  open_entries(key);
+  find(key, place).set(value, place, std::filesystem::current_path());
 }
 
 std::string Settings::yaml() const {
@@ -240,11 +275,17 @@ std::vector<std::pair<std::string, std::string>> Settings::values() const {
 }
 
 std::vector<std::string> Settings::differences(const Settings& other) const {
+  std::map<std::string, std::string> unmatched;
+  std::ranges::copy(other.values(), std::inserter(unmatched, unmatched.end()));
   std::vector<std::string> keys;
-  for (size_t i = 0; i < fields_.size(); ++i) {
-    if (fields_[i].text() != other.fields_.at(i).text()) {
-      keys.push_back(fields_[i].key);
+  for (const Field& field : fields_) {
+    const auto theirs = unmatched.extract(field.key);
+    if (!theirs || theirs.mapped() != field.text()) {
+      keys.push_back(field.key);
     }
+  }
+  for (const auto& [key, text] : unmatched) {
+    keys.push_back(key);
   }
   return keys;
 }

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -55,18 +58,35 @@ class Settings {
     prefix_ = outer;
   }
 
+  /// A section whose keys the user names. An entry is made when a key first mentions it.
+  template <typename Entry>
+  void add(std::string_view name, std::map<std::string, Entry>& entries) {
+    const std::string section = prefix_ + std::string(name) + ".";
+    const auto open = [section, &entries](Settings& settings, const std::string& entry) {
+      const std::string outer = std::exchange(settings.prefix_, section);
+      settings.add(entry, entries[entry]);
+      settings.prefix_ = outer;
+    };
+    open_sections_[section] = open;
+    for (const auto& entry : entries) {
+      open(*this, entry.first);
+    }
+  }
+
   /// Applies a YAML file, after the file that its `extends` key names.
   void read(const Path& file);
   /// Applies YAML text. `origin` names it in errors.
   void parse(const std::string& yaml, const std::string& origin);
   /// Applies `key=value` arguments.
   void apply(std::span<const std::string> overrides);
+  /// `place` names the value's origin in errors.
+  void set(std::string_view key, std::string_view value, const std::string& place);
 
   /// Every setting, as YAML that `parse` restores exactly.
   std::string yaml() const;
   /// Every key, with its value as text.
   std::vector<std::pair<std::string, std::string>> values() const;
-  /// The keys whose values differ in `other`, a view of the same type of config.
+  /// The keys that `other`, a view of the same type of config, lacks, adds or sets otherwise.
   std::vector<std::string> differences(const Settings& other) const;
 
  private:
@@ -81,10 +101,15 @@ class Settings {
   };
   class Document;
 
+  bool is_section(const std::string& key) const;
+  /// Makes the entries of open sections that `key` mentions.
+  void open_entries(std::string_view key);
   const Field& find(std::string_view key, const std::string& place) const;
 
   std::string prefix_;
   std::vector<Field> fields_;
+  /// By their key and a dot.
+  std::map<std::string, std::function<void(Settings&, const std::string&)>> open_sections_;
 };
 
 }  // namespace pleat

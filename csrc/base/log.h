@@ -18,6 +18,9 @@ void note(fmt::format_string<Args...> format, Args&&... args) {
   log_line(fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// While muted, nothing is written. Of several processes with one job, one speaks for all.
+void mute_log(bool is_muted);
+
 /// Whether standard error is a terminal.
 bool logs_to_terminal();
 

@@ -89,6 +89,44 @@ TEST(Config, AmbiguousFilesAreRefused) {
   EXPECT_THAT(read("train: [\n"), FailsWith("not valid YAML"));
 }
 
+struct Group {
+  int64_t size = 1;
+  std::map<std::string, std::string> notes;
+
+  void describe(Settings& settings) {
+    settings.add("size", size);
+    settings.add("notes", notes);
+  }
+};
+
+struct Groups {
+  std::map<std::string, Group> groups;
+
+  void describe(Settings& settings) { settings.add("groups", groups); }
+};
+
+TEST(Config, UsersNameTheEntriesOfAnOpenSection) {
+  Groups config;
+  Settings(config).parse("groups:\n  a: {size: 2, notes: {x: y}}\n  b:\n", "text");
+  Settings(config).set("groups.c.notes.z", "w", "here");
+  ASSERT_EQ(config.groups.size(), 3);
+  EXPECT_EQ(config.groups["a"].size, 2);
+  EXPECT_EQ(config.groups["a"].notes["x"], "y");
+  EXPECT_EQ(config.groups["c"].notes["z"], "w");
+
+  Groups restored;
+  EXPECT_THAT(Settings(restored).differences(Settings(config)), ::testing::SizeIs(5));
+  Settings(restored).parse(Settings(config).yaml(), "saved");
+  EXPECT_THAT(Settings(config).differences(Settings(restored)), ::testing::IsEmpty());
+
+  const auto set = [&](const char* key) {
+    return [&config, key] { Settings(config).set(key, "1", "here"); };
+  };
+  EXPECT_THAT(set("groups.d.sise"), FailsWith("'groups.d.size'"));
+  EXPECT_THAT(set("gruops.long_name.x"), FailsWith("'groups'"));
+  EXPECT_THAT(set("groups"), FailsWith("section"));
+}
+
 TEST(Config, SavedYamlRestoresEveryValue) {
   Outer saved = with({"train.rate=0.1234567890123456", "root=/a b/#c: d", "enabled=yes"});
   Outer restored;
