@@ -11,6 +11,7 @@ struct Options {
   Execution execution;
   std::optional<int64_t> residues;
   std::optional<int64_t> blocks;
+  std::optional<int64_t> width;
   std::optional<int64_t> atoms;
   bool no_trunk = false;
   double activation_gib = -1;

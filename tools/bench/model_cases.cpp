@@ -60,34 +60,45 @@ Workload steps(const Setup& setup, int64_t max_recycles, const Options& options)
 
 }  // namespace
 
-Workload step_small(const Options& options) {
-  ModelConfig config{.pair_channels = 64, .single_channels = 128, .templates = {.enabled = false}};
-  for (EvoformerConfig* stack : {&config.extra_msa, &config.evoformer}) {
-    stack->msa_channels = 64;
-    stack->row_attention.head_channels = stack->column_attention.head_channels = 8;
-    stack->triangle_attention.head_channels = 16;
-    stack->triangle_multiplication.channels = 64;
+ModelConfig model_config(const Options& options, Widths widths) {
+  if (options.width) {
+    widths = {*options.width, 2 * *options.width, 3 * *options.width};
   }
+  ModelConfig config{.pair_channels = widths.pair, .single_channels = widths.single};
+  config.structure_module.channels = widths.single;
+  config.evoformer.msa_channels = widths.msa;
+  for (auto* attention : {&config.evoformer.row_attention, &config.evoformer.column_attention}) {
+    attention->head_channels = widths.msa / attention->heads;
+  }
+  for (EvoformerConfig* stack : {&config.extra_msa, &config.evoformer}) {
+    stack->triangle_attention.head_channels = widths.pair / stack->triangle_attention.heads;
+    stack->triangle_multiplication.channels = widths.pair;
+  }
+  return config;
+}
+
+Workload step_small(const Options& options) {
+  ModelConfig config = model_config(options, {.pair = 64, .msa = 64, .single = 128});
+  config.templates.enabled = false;
   config.extra_msa.blocks = 1;
   config.evoformer.blocks = 4;
-  config.structure_module.channels = 128;
   return steps({config, 64, {.msa_rows = 32, .extra_rows = 64, .templates = 0}, options}, 0,
                options);
 }
 
 Workload step_wide(const Options& options) {
-  ModelConfig config;
+  ModelConfig config = model_config(options);
   config.extra_msa.blocks = 1;
   config.evoformer.blocks = 4;
   return steps({config, 128, {.msa_rows = 128, .extra_rows = 512}, options}, 0, options);
 }
 
 Workload step_full(const Options& options) {
-  return steps({ModelConfig{}, 256, FeatureConfig{}, options}, 3, options);
+  return steps({model_config(options), 256, FeatureConfig{}, options}, 3, options);
 }
 
 Workload predict(const Options& options) {
-  const Setup setup(ModelConfig{}, 256, {.msa_rows = 512, .extra_rows = 1024}, options);
+  const Setup setup(model_config(options), 256, {.msa_rows = 512, .extra_rows = 1024}, options);
   const Batch batch = make_batch(setup.example, setup.features, {}).to(options.execution.device);
   const auto run = [batch, model = setup.model.ptr(), context = options.execution.context] {
     const torch::NoGradGuard no_gradients;

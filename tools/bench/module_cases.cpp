@@ -8,7 +8,6 @@ namespace {
 
 constexpr int64_t kResidues = 256;
 constexpr int64_t kMsaRows = 128;
-const ModelConfig kOfficial;
 
 Tensor ones(torch::IntArrayRef shape, const Options& options) {
   return torch::ones(shape, options.execution.device);
@@ -56,50 +55,54 @@ Workload forward_and_backward(const std::shared_ptr<torch::nn::Module>& module, 
 }
 
 Workload triangle_attention(const Options& options) {
-  const AttentionConfig& config = kOfficial.evoformer.triangle_attention;
-  const int64_t channels = kOfficial.pair_channels;
+  const ModelConfig model = model_config(options);
+  const AttentionConfig& config = model.evoformer.triangle_attention;
+  const int64_t channels = model.pair_channels;
   return pair_case(TriangleAttention(config, channels, Node::kStarting), channels,
                    std::bind_front(flops::triangle_attention, config, channels), options);
 }
 
 Workload triangle_multiplication(const Options& options) {
-  const TriangleMultiplicationConfig& config = kOfficial.evoformer.triangle_multiplication;
-  const int64_t channels = kOfficial.pair_channels;
+  const ModelConfig model = model_config(options);
+  const TriangleMultiplicationConfig& config = model.evoformer.triangle_multiplication;
+  const int64_t channels = model.pair_channels;
   return pair_case(TriangleMultiplication(config, channels, ops::Edges::kOutgoing), channels,
                    std::bind_front(flops::triangle_multiplication, config, channels), options);
 }
 
 Workload template_block(const Options& options) {
-  const TemplatePairStackConfig& config = kOfficial.templates.pair_stack;
+  const ModelConfig model = model_config(options);
+  const TemplatePairStackConfig& config = model.templates.pair_stack;
   return pair_case(TemplatePairBlock(config), config.channels,
                    std::bind_front(flops::template_block, config), options);
 }
 
 Workload evoformer_block(const Options& options) {
+  const ModelConfig model = model_config(options);
   const int64_t n = options.residues.value_or(kResidues);
-  const EvoformerConfig& config = kOfficial.evoformer;
-  const EvoformerBlock block(config, kOfficial.pair_channels, Queries::kPerSequence);
+  const EvoformerConfig& config = model.evoformer;
+  const EvoformerBlock block(config, model.pair_channels, Queries::kPerSequence);
   const MsaAndPair input{activations({kMsaRows, n, config.msa_channels}, options),
-                         activations({n, n, kOfficial.pair_channels}, options)};
+                         activations({n, n, model.pair_channels}, options)};
   const MsaAndPair masks{ones({kMsaRows, n}, options), ones({n, n}, options)};
   const auto forward = [=, module = block.ptr()](const Context& context) {
     const auto [msa, pair] = module->forward(input, masks, context);
     return Tensors{msa, pair};
   };
-  const double flop = flops::evoformer_block(config, kOfficial.pair_channels, Queries::kPerSequence,
+  const double flop = flops::evoformer_block(config, model.pair_channels, Queries::kPerSequence,
                                              kMsaRows, static_cast<double>(n));
   return forward_and_backward(block.ptr(), {input.msa, input.pair}, forward, flop, options);
 }
 
 Workload structure_module(const Options& options) {
+  const ModelConfig model = model_config(options);
   const int64_t n = options.residues.value_or(kResidues);
-  const StructureModuleConfig& config = kOfficial.structure_module;
-  const auto module =
-      StructureModule(config, kOfficial.single_channels, kOfficial.pair_channels).ptr();
+  const StructureModuleConfig& config = model.structure_module;
+  const auto module = StructureModule(config, model.single_channels, model.pair_channels).ptr();
   Options in_float32 = options;
   in_float32.execution.context.dtype = torch::kFloat32;
-  const Tensor single = activations({n, kOfficial.single_channels}, in_float32);
-  const Tensor pair = activations({n, n, kOfficial.pair_channels}, in_float32);
+  const Tensor single = activations({n, model.single_channels}, in_float32);
+  const Tensor pair = activations({n, n, model.pair_channels}, in_float32);
   const Tensor index = torch::arange(n, options.execution.device);
   const Residues residues{index % bio::kAminoAcids, index, ones({n}, options)};
   const auto forward = [=](const Context& context) {
@@ -107,8 +110,7 @@ Workload structure_module(const Options& options) {
     return Tensors{fold.backbones.rotation, fold.backbones.translation, fold.torsions,
                    fold.atom14.positions, fold.single};
   };
-  const double flop =
-      flops::structure_module(config, kOfficial.pair_channels, static_cast<double>(n));
+  const double flop = flops::structure_module(config, model.pair_channels, static_cast<double>(n));
   return forward_and_backward(module, {single, pair}, forward, flop, options);
 }
 

@@ -1,8 +1,18 @@
 #pragma once
 
+#include "model/alphafold.h"
 #include "tools/bench/cases.h"
 
 namespace pleat::bench {
+
+struct Widths {
+  int64_t pair = 128;
+  int64_t msa = 256;
+  int64_t single = 384;
+};
+
+/// The official model with these widths, or those of --width, and as many heads as before.
+ModelConfig model_config(const Options& options, Widths widths = {});
 
 // One module at the official widths, forward and backward.
 Workload triangle_attention(const Options& options);

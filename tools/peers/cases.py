@@ -82,6 +82,7 @@ def command_line(description: str | None, names: Iterable[str]) -> argparse.Argu
     parser.add_argument("case", choices=list(names))
     parser.add_argument("--residues", type=positive)
     parser.add_argument("--blocks", type=positive, help="depth of the Evoformer")
+    parser.add_argument("--width", type=positive, help="pair channels; the others follow")
     parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--repeats", type=positive, default=3, help="timed runs after warm-up")
@@ -92,6 +93,8 @@ def command_line(description: str | None, names: Iterable[str]) -> argparse.Argu
 
 def chosen_case(options: argparse.Namespace) -> Case:
     case = CASES[options.case]
+    if width := options.width:
+        case = replace(case, pair_width=width, msa_width=2 * width, single_width=3 * width)
     return replace(
         case,
         residues=options.residues or case.residues,

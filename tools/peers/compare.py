@@ -56,7 +56,7 @@ def command_line() -> argparse.Namespace:
     parser.add_argument("--rounds", type=cases.positive, default=3, help="processes for each")
     parser.add_argument("--peer-options", default="", help="for example --peer-options=--recompute")
     passed_on = parser.add_argument_group("passed on to Pleat and the peers")
-    for name in ("--residues", "--blocks", "--atoms", "--threads", "--repeats"):
+    for name in ("--residues", "--blocks", "--width", "--atoms", "--threads", "--repeats"):
         passed_on.add_argument(name, type=cases.positive)
     passed_on.add_argument("--device", choices=["cpu", "cuda"])
     passed_on.add_argument("--no-trunk", action="store_true")
@@ -64,7 +64,7 @@ def command_line() -> argparse.Namespace:
 
 
 def case_options(case: str, options: argparse.Namespace) -> list[str]:
-    sizes = ["atoms"] if case == ATOM_ENCODER else ["residues", "blocks"]
+    sizes = ["atoms"] if case == ATOM_ENCODER else ["residues", "blocks", "width"]
     values = {name: vars(options)[name] for name in (*sizes, "threads", "device", "repeats")}
     flags = ["--no-trunk"] if case == ATOM_ENCODER and options.no_trunk else []
     return [f"--{name}={value}" for name, value in values.items() if value is not None] + flags
