@@ -37,6 +37,7 @@ include(cmake/Targets.cmake)
 pleat_library(csrc/base
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE indicators::indicators yaml-cpp::yaml-cpp ZLIB::ZLIB)
+pleat_library(csrc/report PUBLIC pleat_base PRIVATE nlohmann_json::nlohmann_json)
 pleat_library(csrc/bio PUBLIC pleat_base PRIVATE gemmi::gemmi_cpp nlohmann_json::nlohmann_json)
 pleat_library(csrc/metrics PUBLIC pleat_bio)
 pleat_library(csrc/runtime TORCH PUBLIC pleat_base PRIVATE mimalloc)
@@ -50,7 +51,7 @@ pleat_library(csrc/model TORCH PUBLIC pleat_data pleat_ops)
 pleat_library(csrc/loss TORCH PUBLIC pleat_model pleat_metrics)
 pleat_library(csrc/weights TORCH PUBLIC pleat_model PRIVATE libzip::zip nlohmann_json::nlohmann_json)
 pleat_library(csrc/predict TORCH PUBLIC pleat_weights pleat_metrics)
-pleat_library(eval TORCH PUBLIC pleat_predict PRIVATE nlohmann_json::nlohmann_json)
+pleat_library(eval TORCH PUBLIC pleat_predict pleat_report PRIVATE nlohmann_json::nlohmann_json)
 pleat_library(train TORCH PUBLIC pleat_eval pleat_loss PRIVATE nlohmann_json::nlohmann_json)
 pleat_library(tools/bench TORCH PUBLIC pleat_train)
 

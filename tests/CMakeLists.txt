@@ -23,6 +23,7 @@ function(pleat_tests name)
 endfunction()
 
 pleat_tests(base)
+pleat_tests(report PRIVATE pleat_report)
 pleat_tests(bio PRIVATE pleat_bio nlohmann_json::nlohmann_json ZLIB::ZLIB)
 pleat_tests(metrics PRIVATE pleat_metrics)
 pleat_tests(ops TORCH PRIVATE pleat_ops hwy::hwy)
