@@ -74,13 +74,14 @@ double wall_time() {
 }
 
 // An open TensorBoard never reads a file from its start again, so each writer takes a later name.
-// There the second START that it meets makes it forget what it has read.
+// There the START makes it forget what it has read. The earlier files stay, empty, because its
+// Python loader stalls for good when the file that it is reading vanishes.
 EventWriter::EventWriter(const Path& folder, std::string_view metrics_jsonl)
     : path_(folder / fmt::format("{}{:.6f}{}", kPrefix, wall_time(), kSuffix)) {
   std::filesystem::create_directories(folder);
   for (const Path& file : std::filesystem::directory_iterator(folder)) {
     if (file.filename().string().starts_with(kPrefix) && file.extension() == kSuffix) {
-      std::filesystem::remove(file);
+      std::filesystem::resize_file(file, 0);
     }
   }
   file_.open(path_, std::ios::binary);

@@ -15,7 +15,7 @@ double wall_time();
 /// Writes scalars for TensorBoard.
 class EventWriter {
  public:
-  /// Replaces the event file of any earlier writer in `folder` with one that holds the rows of
+  /// Empties the event files of earlier writers in `folder`, and starts one that holds the rows of
   /// `metrics_jsonl`, dated as if the last were written now. So a run that goes back to a
   /// checkpoint shows each step once, even in a TensorBoard that stays open.
   explicit EventWriter(const Path& folder, std::string_view metrics_jsonl = {});

@@ -13,8 +13,10 @@ using report::EventWriter;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
+/// The one file that is not empty.
 std::string only_file(const Path& folder) {
-  const std::vector<Path> files{std::filesystem::directory_iterator(folder), {}};
+  std::vector<Path> files{std::filesystem::directory_iterator(folder), {}};
+  std::erase_if(files, [](const Path& file) { return std::filesystem::is_empty(file); });
   EXPECT_EQ(files.size(), 1);
   EXPECT_THAT(files.at(0).filename(), HasSubstr("tfevents"));
   return read_file(files.at(0));
