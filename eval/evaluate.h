@@ -27,10 +27,15 @@ struct Evaluation {
   std::vector<Target> targets;
 
   /// Over the targets that have each score.
-  Scores mean() const;
+  Scores mean() const { return mean_of(totals()); }
+
+  /// Each score's sum and count. Those of the parts of a data set add up to those of the whole.
+  std::vector<double> totals() const;
+  static Scores mean_of(std::span<const double> totals);
 };
 
-/// Predicts every chain whole, and scores it against its structure.
-Evaluation evaluate(Predictor& predictor, const Dataset& dataset);
+/// Predicts the chains `first`, `first + stride`, ... whole, and scores each against its structure.
+Evaluation evaluate(Predictor& predictor, const Dataset& dataset, int64_t first = 0,
+                    int64_t stride = 1);
 
 }  // namespace pleat
