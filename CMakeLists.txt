@@ -39,7 +39,7 @@ pleat_library(csrc/base
   PRIVATE indicators::indicators yaml-cpp::yaml-cpp ZLIB::ZLIB)
 pleat_library(csrc/report PUBLIC pleat_base PRIVATE nlohmann_json::nlohmann_json)
 pleat_library(csrc/bio PUBLIC pleat_base PRIVATE gemmi::gemmi_cpp nlohmann_json::nlohmann_json)
-pleat_library(csrc/metrics PUBLIC pleat_bio)
+pleat_library(csrc/metrics PUBLIC pleat_bio PRIVATE gemmi::gemmi_cpp hwy::hwy)
 pleat_library(csrc/runtime TORCH PUBLIC pleat_base PRIVATE mimalloc)
 pleat_library(csrc/geometry TORCH PUBLIC pleat_bio pleat_runtime)
 pleat_library(csrc/ops TORCH PUBLIC pleat_runtime PRIVATE hwy::hwy)

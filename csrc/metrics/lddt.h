@@ -1,14 +1,24 @@
 #pragma once
 
-#include "bio/structure.h"
+#include "metrics/chain_pair.h"
+#include "metrics/tally.h"
 
+/// The local distance difference test (Mariani et al. 2013). Each of the native's distances under
+/// kLddtRadius between two residues is checked against each threshold. Distances to atoms that the
+/// model lacks count as lost.
 namespace pleat::metrics {
 
 inline constexpr float kLddtRadius = 15;                              ///< Å
 inline constexpr std::array<float, 4> kLddtThresholds{0.5, 1, 2, 4};  ///< Å
 
-/// lDDT over alpha carbons (Mariani et al. 2013), from 0 to 1, pooled over the native's distances.
-/// Residues correspond by position. Distances to atoms that the model lacks count as lost.
+/// The checks on the distances from each residue's alpha carbon to the others.
+std::vector<Tally> residue_lddt_ca(std::span<const ResiduePair> residues);
+
+/// Their pooled share, from 0 to 1, for chains whose residues correspond by position.
 double lddt_ca(const bio::Chain& model, const bio::Chain& native);
+
+/// The checks on all heavy atoms. A side chain with atoms whose names could be exchanged takes the
+/// naming that keeps more of its distances to atoms whose names could not, as in OpenStructure.
+Tally lddt_all_atom(std::span<const ResiduePair> residues);
 
 }  // namespace pleat::metrics

@@ -1,0 +1,166 @@
+#include "metrics/score.h"
+
+#include <numeric>
+
+#include "base/error.h"
+#include "metrics/atoms.h"
+#include "metrics/chain_assignment.h"
+#include "metrics/chi_angles.h"
+#include "metrics/lddt.h"
+#include "metrics/tm_score.h"
+
+namespace pleat::metrics {
+namespace {
+
+int64_t resolved_residues(const bio::Structure& structure) {
+  int64_t count = 0;
+  for (const bio::Chain& chain : structure.chains) {
+    count += chain.resolved_residues();
+  }
+  return count;
+}
+
+void require_coordinates(const bio::Structure& structure, std::string_view role) {
+  if (resolved_residues(structure) == 0) {
+    fail("the {} has no protein chain with alpha carbons", role);
+  }
+  for (const bio::Chain& chain : structure.chains) {
+    for (const bio::ResidueAtoms& atoms : chain.residues) {
+      for (const int slot : PresentSlots(atoms)) {
+        if (!std::isfinite(squared_distance(atoms.positions[slot], {}))) {
+          fail("chain {} of the {} has a position that is not a finite number", chain.id, role);
+        }
+      }
+    }
+  }
+}
+
+void add_superposition_scores(Comparison& result, std::span<const ResiduePair> residues,
+                              const bio::Structure& native) {
+  std::vector<bio::Vec3> model_trace;
+  std::vector<bio::Vec3> native_trace;
+  int64_t length = 0;
+  for (const ResiduePair& residue : residues) {
+    length += residue.native->present[bio::kCA] ? 1 : 0;
+    if (residue.native->present[bio::kCA] && residue.model->present[bio::kCA]) {
+      model_trace.push_back(residue.model->positions[bio::kCA]);
+      native_trace.push_back(residue.native->positions[bio::kCA]);
+    }
+  }
+  if (model_trace.empty()) {
+    fail("no residue has an alpha carbon in both the model and the native");
+  }
+  const TmScores best = tm_scores(model_trace, native_trace, length);
+  result.scores.tm_score = best.tm_score;
+  result.scores.gdt_ts = best.gdt_ts;
+  result.scores.gdt_ha = best.gdt_ha;
+  result.scores.rmsd = Moments(model_trace, native_trace).least_rmsd();
+  result.scores.coverage = Tally{std::ssize(model_trace), resolved_residues(native)}.share();
+}
+
+void add_lddt(Comparison& result, std::span<const ResiduePair> residues,
+              std::span<const ChainPair> pairs, const bio::Structure& model) {
+  for (const bio::Chain& chain : model.chains) {
+    result.residue_lddt_ca.emplace_back(chain.residues.size());
+  }
+  const std::vector<Tally> by_residue = residue_lddt_ca(residues);
+  auto tally = by_residue.begin();
+  for (const ChainPair& pair : pairs) {
+    for (size_t i = 0; i < pair.native->residues.size(); ++i, ++tally) {
+      if (const int place = pair.place_in_model(i); place != kUnmatched) {
+        result.residue_lddt_ca[pair.model - model.chains.data()][place] = tally->share();
+      }
+    }
+  }
+  result.scores.lddt_ca = std::reduce(by_residue.begin(), by_residue.end()).share();
+  result.scores.lddt_all_atom = lddt_all_atom(residues).share();
+}
+
+void add_dockq(Comparison& result, std::span<const Interface> interfaces,
+               std::span<const ChainPair> pairs) {
+  double sum = 0;
+  for (const Interface& interface : interfaces) {
+    const ChainPair& receptor = pairs[interface.receptor];
+    const ChainPair& ligand = pairs[interface.ligand];
+    if (receptor.model != nullptr && ligand.model != nullptr) {
+      const DockQ quality = dockq(interface, Subunit(receptor), Subunit(ligand));
+      result.interfaces.push_back({receptor.native->id, ligand.native->id, quality});
+      sum += quality.score();
+    }
+  }
+  if (!result.interfaces.empty()) {
+    result.scores.dockq = sum / static_cast<double>(result.interfaces.size());
+  }
+}
+
+/// In a file that declares no sequence, a torn peptide bond reads as a gap in the chain. It is
+/// none where the native has no residue to put there.
+bio::Chain without_false_gaps(const ChainPair& pair) {
+  bio::Chain chain = *pair.model;
+  std::vector<int32_t> steps(chain.residue_index.size());
+  std::adjacent_difference(chain.residue_index.begin(), chain.residue_index.end(), steps.begin());
+  for (size_t i = 1; i < pair.native->residues.size() && !steps.empty(); ++i) {
+    const int before = pair.place_in_model(i - 1);
+    if (before != kUnmatched && pair.place_in_model(i) == before + 1 &&
+        follows_previous(*pair.native, i)) {
+      steps[before + 1] = 1;
+    }
+  }
+  std::partial_sum(steps.begin(), steps.end(), chain.residue_index.begin());
+  return chain;
+}
+
+void add_violations(Comparison& result, std::span<const ChainPair> pairs,
+                    const bio::Structure& model) {
+  std::vector<bio::Chain> chains;
+  for (const bio::Chain& chain : model.chains) {
+    const auto pair = std::ranges::find(pairs, &chain, &ChainPair::model);
+    chains.push_back(pair != pairs.end() ? without_false_gaps(*pair) : chain);
+  }
+  result.violations = find_violations(chains);
+  const int64_t residues = resolved_residues(model);
+  result.scores.clash_rate = Tally{result.violations.clashing_residues(), residues}.share();
+  result.scores.violation_rate = Tally{result.violations.violating_residues(), residues}.share();
+}
+
+}  // namespace
+
+Comparison score(const bio::Structure& model, const bio::Structure& native, Match match) {
+  require_coordinates(model, "model");
+  require_coordinates(native, "native");
+  const bool is_complex = model.chains.size() > 1;
+  const Candidates candidates = candidate_pairs(model, native, match);
+  const std::vector<Interface> interfaces =
+      is_complex ? find_interfaces(native.chains) : std::vector<Interface>();
+  std::vector<ChainPair> pairs = assign_chains(model, native, candidates, interfaces);
+
+  Comparison result;
+  for (const ChainPair& pair : pairs) {
+    result.chains.push_back(
+        {pair.native->id, pair.model != nullptr ? std::optional(pair.model->id) : std::nullopt});
+  }
+  add_dockq(result, interfaces, pairs);
+  if (!is_complex) {
+    std::erase_if(pairs, [](const ChainPair& pair) { return pair.model == nullptr; });
+  }
+  const std::vector<ResiduePair> residues = residue_pairs(pairs);
+  add_superposition_scores(result, residues, native);
+  add_lddt(result, residues, pairs, model);
+  add_violations(result, pairs, model);
+  const ChiAccuracy chi = chi_accuracy(residues);
+  result.scores.chi1_accuracy = chi.chi1.share();
+  result.scores.chi_accuracy = chi.all.share();
+  return result;
+}
+
+Comparison score_files(const Path& model, const Path& native, Match match) {
+  const bio::Structure model_structure = bio::read_structure(model);
+  const bio::Structure native_structure = bio::read_structure(native);
+  try {
+    return score(model_structure, native_structure, match);
+  } catch (const InputError& error) {
+    fail("{} against {}: {}", model, native, error.what());
+  }
+}
+
+}  // namespace pleat::metrics
