@@ -29,13 +29,17 @@ const Tensor& TensorFile::at(std::string_view name, torch::IntArrayRef shape) co
 }
 
 std::optional<int64_t> count_bytes(torch::IntArrayRef shape, torch::Dtype dtype) {
+  constexpr size_t kMostDimensions = 32;
+  if (shape.size() > kMostDimensions) {
+    return std::nullopt;
+  }
   auto bytes = static_cast<int64_t>(torch::elementSize(dtype));
-  for (const int64_t size : shape) {
-    if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes)) {
+  for (const int64_t size : shape) {  // Even an empty tensor has strides, which must not overflow.
+    if (size < 0 || __builtin_mul_overflow(bytes, std::max<int64_t>(size, 1), &bytes)) {
       return std::nullopt;
     }
   }
-  return bytes;
+  return std::ranges::count(shape, 0) > 0 ? 0 : bytes;
 }
 
 std::string_view bytes_of(const Tensor& tensor) {

@@ -3,14 +3,13 @@
 #include "base/error.h"
 #include "weights/alphafold_format.h"
 #include "weights/checkpoints.h"
+#include "weights/format_version.h"
 #include "weights/npz.h"
 #include "weights/safetensors.h"
 
 namespace pleat {
 namespace {
 
-constexpr const char* kVersionKey = "pleat_format";
-constexpr const char* kVersion = "1";
 constexpr const char* kCardKey = "pleat_config";
 
 /// Nothing if Pleat did not write the file.
@@ -18,9 +17,7 @@ std::optional<ModelCard> stored_card(const TensorFile& file) {
   if (!file.metadata.contains(kVersionKey) || !file.metadata.contains(kCardKey)) {
     return std::nullopt;
   }
-  if (const std::string& version = file.metadata.at(kVersionKey); version != kVersion) {
-    fail("{}: has format version {}, which needs a newer Pleat", file.path, version);
-  }
+  require_known_version(file);
   ModelCard card;
   Settings(card).parse(file.metadata.at(kCardKey), file.path.string());
   return card;
@@ -41,12 +38,12 @@ Weights read_alphafold(const Path& path) {
   return {card, {path, from_alphafold(file, card.model)}};
 }
 
-Weights read_own(const Path& path) {
-  TensorFile file = read_safetensors(
-      path, [](std::string_view name) { return !name.starts_with(kTrainerPrefix); });
+bool is_parameter(std::string_view name) { return !name.starts_with(kTrainerPrefix); }
+
+Weights from_own(TensorFile file) {
   const std::optional<ModelCard> card = stored_card(file);
   if (!card) {
-    fail("{}: not written by Pleat: it has no model config", path);
+    fail("{}: not written by Pleat: it has no model config", file.path);
   }
   return {*card, std::move(file)};
 }
@@ -55,18 +52,19 @@ Weights read_own(const Path& path) {
 
 Weights read_weights(const Path& path) {
   if (std::filesystem::is_directory(path)) {
-    const std::vector<Path> checkpoints = list_checkpoints(path);
-    if (checkpoints.empty()) {
+    std::optional<TensorFile> checkpoint = read_newest_checkpoint(path, is_parameter);
+    if (!checkpoint) {
       fail("{}: this folder has no checkpoint", path);
     }
-    return read_own(checkpoints.back());
+    return from_own(std::move(*checkpoint));
   }
   require_file(path);
   const std::string extension = format_extension(path);
   if (extension != ".npz" && extension != ".safetensors") {
     fail("{}: weights must be a run folder, a .safetensors file or an .npz file", path);
   }
-  return extension == ".npz" ? read_alphafold(path) : read_own(path);
+  return extension == ".npz" ? read_alphafold(path)
+                             : from_own(read_safetensors(path, is_parameter));
 }
 
 TensorFile to_file(const Weights& weights, WeightsFormat format, const Path& path) {
@@ -80,7 +78,7 @@ TensorFile to_file(const Weights& weights, WeightsFormat format, const Path& pat
   const NamedTensors& tensors = weights.parameters.tensors;
   return {path,
           format == WeightsFormat::kAlphaFold ? to_alphafold(tensors, card.model) : tensors,
-          {{kVersionKey, kVersion}, {kCardKey, Settings(card).yaml()}}};
+          {{kVersionKey, fmt::to_string(kFormatVersion)}, {kCardKey, Settings(card).yaml()}}};
 }
 
 void load_parameters(torch::nn::Module& module, const TensorFile& file) {
