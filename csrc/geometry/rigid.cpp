@@ -5,6 +5,13 @@ namespace {
 
 Tensor unit(const Tensor& vector) { return vector / (vector.square().sum(-1, true) + 1e-8).sqrt(); }
 
+/// [..., 3, 3], for vectors [..., 3].
+Tensor identities(const Tensor& vector) {
+  std::vector<int64_t> shape = vector.sizes().vec();
+  shape.push_back(3);
+  return torch::eye(3, vector.options()).expand(shape);
+}
+
 }  // namespace
 
 Rigid Rigid::identity(int64_t count, const torch::TensorOptions& options) {
@@ -39,14 +46,27 @@ Rigid Rigid::operator*(const Rigid& inner) const {
   return {rotation.matmul(inner.rotation), to_global(inner.translation.unsqueeze(-2)).squeeze(-2)};
 }
 
+Rigid Rigid::inverse() const {
+  return {rotation.mT(), -translation.unsqueeze(-2).matmul(rotation).squeeze(-2)};
+}
+
 Tensor quaternion_rotation(const Tensor& vector) {
   // With K the matrix of the cross product by v, R = I + 2 (K + K²) / (1 + |v|²).
   const Tensor rows = vector.unsqueeze(-2);
-  std::vector<int64_t> shape = vector.sizes().vec();
-  shape.push_back(3);
-  const Tensor identity = torch::eye(3, vector.options()).expand(shape);
+  const Tensor identity = identities(vector);
   const Tensor cross = torch::linalg_cross(identity, rows);
   return identity.addcdiv(cross + cross.matmul(cross), rows.square().sum(-1, true) + 1, 2);
+}
+
+Tensor exponential_rotation(const Tensor& vector) {
+  // Rodrigues' formula, with 1 - cos θ as 2 sin²(θ / 2), which does not cancel. Both factors are
+  // flat at θ = 0, so the floor that keeps the root's gradient finite changes them by under 1e-12.
+  const Tensor rows = vector.unsqueeze(-2);
+  const Tensor identity = identities(vector);
+  const Tensor cross = torch::linalg_cross(identity, rows);
+  const Tensor angle = rows.square().sum(-1, true).clamp_min(1e-12).sqrt();
+  return identity + angle.sin() / angle * cross +
+         2 * ((angle / 2).sin() / angle).square() * cross.matmul(cross);
 }
 
 Tensor squared_distances(const Tensor& points) {

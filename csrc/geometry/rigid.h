@@ -24,6 +24,7 @@ struct Rigid {
   Tensor to_local(const Tensor& points) const;
   /// The frames `inner`, given within these, as global frames.
   Rigid operator*(const Rigid& inner) const;
+  Rigid inverse() const;
 
   /// Applies a change of the leading dimensions, or of the device, to both parts.
   Rigid map(const auto& change) const { return {change(rotation), change(translation)}; }
@@ -37,6 +38,8 @@ struct Rigid {
 
 /// The rotations [..., 3, 3] of the quaternions (1, b, c, d), normalised. `vector` is [..., 3].
 Tensor quaternion_rotation(const Tensor& vector);
+/// The rotations [..., 3, 3] about each `vector` [..., 3], by its length in radians.
+Tensor exponential_rotation(const Tensor& vector);
 
 /// [point, point], of points [point, 3].
 Tensor squared_distances(const Tensor& points);

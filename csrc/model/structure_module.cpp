@@ -19,7 +19,12 @@ StructureModuleImpl::StructureModuleImpl(const StructureModuleConfig& config,
       transition_norm_(register_module("transition_norm", LayerNorm(config.channels))),
       backbone_update_(register_module("backbone_update", Linear(config.channels, 6, Init::kZero))),
       torsion_network_(register_module(
-          "torsion_network", TorsionNetwork(config.torsions, config.channels, single_channels))) {}
+          "torsion_network", TorsionNetwork(config.torsions, config.channels, single_channels))) {
+  if (const int64_t places = config.frames.group_size; places > 1) {
+    group_offsets_ =
+        register_module("group_offsets", Linear(config.channels, 6 * places, Init::kZero));
+  }
+}
 
 Fold StructureModuleImpl::forward(const Tensor& trunk_single, const Tensor& trunk_pair,
                                   const Residues& residues, const Context& context) {
@@ -28,19 +33,19 @@ Fold StructureModuleImpl::forward(const Tensor& trunk_single, const Tensor& trun
   const Tensor bias = attention->bias(pair, residues.mask, context);
 
   Tensor single = input_(initial, context);
-  Rigid frames = Rigid::identity(residues.count(), single.options());
+  BackboneFrames frames = start_frames(single, residues, context);
   std::vector<Tensor> singles;
   std::vector<Rigid> backbones;
   for (int64_t layer = 0; layer < config_.layers; ++layer) {
     const Context inner = context.at(layer);
-    single = single + attention(single, pair, bias, frames, inner);
+    single = single + attention(single, pair, bias, frames.current(), inner);
     single = attention_norm_(inner.dropout("attention", config_.dropout, single), inner);
     single = single + transition(single, inner);
     single = transition_norm_(inner.dropout("transition", config_.dropout, single), inner);
-    frames = update_backbone(frames, single, inner);
+    frames.update(backbone_update_(single, inner));
     singles.push_back(single);
-    backbones.push_back(frames);
-    frames.rotation = frames.rotation.detach();  // Keeps the layers' rotations from compounding.
+    backbones.push_back(frames.current());
+    frames.detach_rotations();
   }
 
   // Torsions do not feed back, so all layers' are predicted at once.
@@ -61,11 +66,13 @@ Tensor StructureModuleImpl::transition(Tensor single, const Context& context) {
   return transition_output_(single, context);
 }
 
-/// Algorithm 23.
-Rigid StructureModuleImpl::update_backbone(const Rigid& frames, const Tensor& single,
-                                           const Context& context) {
-  const std::vector<Tensor> update = backbone_update_(single, context).split(3, -1);
-  return frames * Rigid{quaternion_rotation(update[0]), update[1]};
+BackboneFrames StructureModuleImpl::start_frames(const Tensor& single, const Residues& residues,
+                                                 const Context& context) {
+  Rigid start = starting_frames(config_.frames, residues);
+  start.translation = start.translation / config_.length_unit;
+  const Tensor offsets =
+      group_offsets_ ? group_offsets_(single, context).unflatten(-1, {-1, 6}) : Tensor();
+  return {config_.frames, residues, start, offsets};
 }
 
 }  // namespace pleat

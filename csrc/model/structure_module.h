@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/batch.h"
+#include "model/backbone_frames.h"
 #include "model/invariant_point_attention.h"
 #include "model/torsion_network.h"
 
@@ -14,6 +14,7 @@ struct StructureModuleConfig {
   TorsionNetworkConfig torsions;
   double dropout = 0.1;
   double length_unit = 10;  ///< Å: the unit of translations inside the module
+  FramesConfig frames;
 
   void describe(Settings& settings) {
     settings.add("layers", layers);
@@ -23,6 +24,7 @@ struct StructureModuleConfig {
     settings.add("torsions", torsions);
     settings.add("dropout", dropout, kBelowOne);
     settings.add("length_unit", length_unit, kPositive);
+    settings.add("frames", frames);
   }
 };
 
@@ -49,7 +51,8 @@ class StructureModuleImpl : public torch::nn::Module {
 
  private:
   Tensor transition(Tensor single, const Context& context);
-  Rigid update_backbone(const Rigid& frames, const Tensor& single, const Context& context);
+  BackboneFrames start_frames(const Tensor& single, const Residues& residues,
+                              const Context& context);
 
   StructureModuleConfig config_;
   LayerNorm single_norm_;
@@ -61,6 +64,7 @@ class StructureModuleImpl : public torch::nn::Module {
   LayerNorm transition_norm_;
   Linear backbone_update_;
   TorsionNetwork torsion_network_;
+  Linear group_offsets_{nullptr};
 };
 TORCH_MODULE(StructureModule);
 

@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "geometry/backbone.h"
 #include "geometry/residue_tables.h"
 #include "tests/torch_support/tensors.h"
 
@@ -15,6 +16,42 @@ TEST(Rigid, AQuaternionTurnsAboutItsVector) {
   const Tensor rotations = quaternion_rotation(3 * torch::randn({50, 3}));
   EXPECT_TRUE(near(rotations.matmul(rotations.mT()), torch::eye(3).expand({50, 3, 3}), 1e-5));
   EXPECT_TRUE(near(rotations.det(), torch::ones({50}), 1e-5));
+}
+
+TEST(Rigid, TheExponentialMapIsTheMatrixExponentialInValueAndGradientDownToZero) {
+  torch::manual_seed(0);
+  const Tensor lengths = torch::tensor({0.F, 1e-20F, 1e-7F, 2e-6F, 1e-4F, 1e-2F, 1.F, 3.F});
+  const Tensor vectors = (torch::randn({8, 3}) * lengths.unsqueeze(1)).requires_grad_();
+  const Tensor weights = torch::randn({8, 3, 3});
+  const auto gradient = [&](const Tensor& rotations) {
+    return torch::autograd::grad({(rotations * weights).sum()}, {vectors})[0];
+  };
+  const std::vector<Tensor> v = vectors.to(torch::kFloat64).unbind(-1);
+  const Tensor zero = torch::zeros_like(v[0]);
+  const Tensor expected =
+      torch::stack({zero, -v[2], v[1], v[2], zero, -v[0], -v[1], v[0], zero}, -1)
+          .view({8, 3, 3})
+          .matrix_exp();
+  const Tensor rotations = exponential_rotation(vectors);
+  EXPECT_TRUE(near(rotations, expected, 1e-6));
+  EXPECT_TRUE(near(gradient(rotations), gradient(expected), 1e-5));
+}
+
+TEST(Backbone, TheExtendedChainIsStraightWithIdealBondsAndEveryTorsionTrans) {
+  const Tensor types = torch::zeros({9}, torch::kInt64);
+  const Rigid frames = extended_chain((torch::arange(9) < 7).to(torch::kFloat32));
+  const Tensor trans = torch::tensor({0.F, -1.F}).expand({9, bio::kTorsions, 2});
+  const Atoms atoms = to_atom37(types, build_atoms(types, build_groups(types, frames, trans)));
+  EXPECT_TRUE(near(measure_torsions(types, atoms).angles.slice(0, 1).slice(1, 0, kFirstChi),
+                   trans.slice(0, 1).slice(1, 0, kFirstChi), 1e-4));
+  const auto to_next = [&](int64_t from, int64_t to) {
+    const Tensor& at = atoms.positions;
+    return (at.select(1, to).slice(0, 1) - at.select(1, from).slice(0, 0, -1)).norm(2, -1);
+  };
+  EXPECT_TRUE(near(to_next(bio::kC, bio::kN), torch::full({8}, 1.329), 1e-4));
+  EXPECT_TRUE(near(to_next(bio::kCA, bio::kCA), torch::full({8}, 3.8), 1e-2));
+  EXPECT_TRUE(near(frames.rotation.det(), torch::ones({9}), 1e-6));
+  EXPECT_NEAR(frames.translation[3][0].item<double>(), 0, 1e-6);
 }
 
 TEST(Rigid, CompositionAppliesTheInnerFrameFirst) {

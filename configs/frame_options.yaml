@@ -1,0 +1,51 @@
+# The model of the comparison in docs/structure-module.md: small enough to train in a minute or two
+# on one core. Give it data.root.
+extends: small.yaml
+data:
+  crop_size: 48
+  msa_rows: 8
+  extra_rows: 8
+  workers: 1
+model:
+  pair_channels: 32
+  single_channels: 64
+  extra_msa:
+    msa_channels: 16
+    row_attention: {heads: 1, head_channels: 16, dropout: 0}
+    column_attention: {heads: 1, head_channels: 16}
+    outer_product_channels: 8
+    triangle_multiplication: {channels: 16, dropout: 0}
+    triangle_attention: {heads: 1, head_channels: 16, dropout: 0}
+  evoformer:
+    blocks: 1
+    msa_channels: 32
+    row_attention: {heads: 2, head_channels: 16, dropout: 0}
+    column_attention: {heads: 2, head_channels: 16}
+    outer_product_channels: 16
+    triangle_multiplication: {channels: 32, dropout: 0}
+    triangle_attention: {heads: 2, head_channels: 16, dropout: 0}
+  structure_module:
+    layers: 4
+    dropout: 0
+    channels: 64
+    attention: {heads: 4}
+    torsions: {channels: 32}
+  heads: {plddt_channels: 32}
+predict:
+  msa_rows: 8
+  extra_rows: 8
+loss:
+  backbone_fape: 1
+  distogram: 1
+  chi: 0.1
+  masked_msa: 0.2
+train:
+  steps: 2000
+  learning_rate: 2e-3
+  beta2: 0.99
+  warmup_steps: 100
+  decay_start: 1000
+  decay_steps: 1000
+  average_decay: 0.98
+  checkpoint_every: 2000
+  validate_every: 2000
