@@ -129,7 +129,7 @@ Batch make_batch(const Example& example, const FeatureConfig& config, const Samp
     const MsaPlan plan = plan_msa(example.alignment.depth(), config, sampling.pad, seed.at("rows"));
     batch.msa.push_back(make_msa_sample(example.alignment, plan, crop, seed.at("corruption")));
   }
-  if (example.structure) {
+  if (example.structure && sampling.with_labels) {
     batch.labels.emplace(batch.residues.type, to_atoms(example.structure->residues, crop),
                          example.resolution);
   }

@@ -34,6 +34,7 @@ struct Sampling {
   /// The source of atom features. Without it, the batch has none.
   const bio::Components* components = nullptr;
   bool move_conformers = false;  ///< At random, as training does
+  bool with_labels = true;       ///< If the example has a structure
 };
 
 Batch make_batch(const Example& example, const FeatureConfig& config, const Sampling& sampling);

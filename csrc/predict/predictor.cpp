@@ -49,11 +49,11 @@ Predictor::Predictor(AlphaFold model, const PredictConfig& config, Execution exe
       components_(std::move(components)) {}
 
 Prediction Predictor::operator()(const Example& example) {
-  Batch batch = make_batch(example, config_.features,
-                           {.seed = seed_,
-                            .passes = config_.recycles + 1,
-                            .components = model_->atom_encoder ? &components_ : nullptr});
-  batch.labels.reset();
+  const Batch batch = make_batch(example, config_.features,
+                                 {.seed = seed_,
+                                  .passes = config_.recycles + 1,
+                                  .components = model_->atom_encoder ? &components_ : nullptr,
+                                  .with_labels = false});
   Prediction prediction = (*this)(batch);
   prediction.chain.sequence = example.alignment.query;
   return prediction;
