@@ -7,7 +7,7 @@ namespace {
 
 TEST_F(Program, EveryCommandsHelpHasAnExample) {
   for (const std::string name :
-       {"train", "prepare", "eval", "predict", "export", "inspect", "bench", "doctor"}) {
+       {"train", "prepare", "eval", "predict", "score", "export", "inspect", "bench", "doctor"}) {
     EXPECT_THAT(succeed({name, "--help"}), ::testing::HasSubstr("Example: pleat " + name));
   }
   expect_refusal({"trian"}, {"trian"});

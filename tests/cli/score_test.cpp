@@ -1,0 +1,41 @@
+#include "tests/bio/pdb_text.h"
+#include "tests/cli/program.h"
+
+namespace pleat::testing {
+namespace {
+
+constexpr std::string_view kFirst = "MET LYS VAL LEU TRP";
+constexpr std::string_view kSecond = "GLY SER ASP";
+
+TEST_F(Program, ScoreMatchesChainsAndResiduesBySequence) {
+  // The chains touch end to end. The model has other names, other numbers, and a chain too few.
+  scratch.write("native.pdb", trace(kFirst, 1, 0, 'A') + trace(kSecond, 1, 20, 'B') +
+                                  trace("PHE HIS", 1, 90, 'C'));
+  scratch.write("model.pdb", trace(kSecond, 31, 30, 'A') + trace(kFirst, 11, 10, 'X'));
+  const Outcome outcome = pleat({"score", "model.pdb", "native.pdb", "--json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, ::testing::HasSubstr("no chain for the native's C"));
+  const auto result = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(result["chains"], nlohmann::json::parse(R"({"A": "X", "B": "A", "C": null})"));
+  for (const char* name : {"tm_score", "gdt_ts", "gdt_ha", "coverage"}) {
+    EXPECT_NEAR(result[name], 0.8, 1e-4) << name;
+  }
+  EXPECT_NEAR(result["rmsd"], 0, 1e-4);
+  EXPECT_NEAR(result["dockq"], 1, 1e-4);
+  EXPECT_EQ(result["interfaces"][0]["receptor"], "A");
+}
+
+TEST_F(Program, ScoreRefusesUnrelatedSequencesUnlessToldToMatchNumbers) {
+  scratch.write("native.pdb", trace(kFirst, 1, 0));
+  scratch.write("model.pdb", trace("GLY GLY GLY GLY GLY", 1, 0));
+  expect_refusal({"score", "model.pdb", "native.pdb"},
+                 {"model.pdb", "native.pdb", "unrelated", "--match number"});
+  const auto result = nlohmann::json::parse(
+      succeed({"score", "model.pdb", "native.pdb", "--match", "number", "--json"}));
+  EXPECT_EQ(result["lddt_ca"], 1);
+  EXPECT_EQ(result["lddt_all_atom"], 1);
+  EXPECT_FALSE(result.contains("dockq"));
+}
+
+}  // namespace
+}  // namespace pleat::testing

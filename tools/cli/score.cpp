@@ -1,0 +1,71 @@
+#include "metrics/score.h"
+
+#include "base/log.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/output.h"
+
+namespace pleat::cli {
+namespace {
+
+Json describe(const metrics::Comparison& comparison) {
+  Json result;
+  for (const auto& [name, member] : metrics::Scores::kColumns) {
+    if (const std::optional<double> value = comparison.scores.*member) {
+      result[name] = *value;
+    }
+  }
+  result["clashes"] = comparison.violations.clashes;
+  result["violations"] = comparison.violations.violating_residues();
+  for (const auto& [native, model] : comparison.chains) {
+    result["chains"][native] = model ? Json(*model) : Json();
+  }
+  for (const auto& [receptor, ligand, dockq] : comparison.interfaces) {
+    result["interfaces"].push_back({{"receptor", receptor},
+                                    {"ligand", ligand},
+                                    {"dockq", dockq.score()},
+                                    {"fnat", dockq.fnat},
+                                    {"interface_rmsd", dockq.interface_rmsd},
+                                    {"ligand_rmsd", dockq.ligand_rmsd}});
+  }
+  return result;
+}
+
+struct Score {
+  Path model;
+  Path native;
+  std::string match = "sequence";
+  bool as_json = false;
+
+  void declare(CLI::App& parser) {
+    parser.add_option("model", model, "A predicted structure, as mmCIF or PDB")->required();
+    parser.add_option("native", native, "The true structure")->required();
+    parser.add_option("--match", match, "What makes residues correspond")
+        ->check(CLI::IsMember({"sequence", "number"}))
+        ->capture_default_str();
+    parser.add_flag("--json", as_json, "Print JSON");
+  }
+
+  void run() const {
+    const metrics::Comparison comparison = metrics::score_files(
+        model, native, match == "number" ? metrics::Match::kNumber : metrics::Match::kSequence);
+    std::vector<std::string> unmatched;
+    for (const metrics::Comparison::MatchedChain& chain : comparison.chains) {
+      if (!chain.model) {
+        unmatched.push_back(chain.native);
+      }
+    }
+    if (!unmatched.empty()) {
+      note("{} has no chain for the native's {}", model, fmt::join(unmatched, ", "));
+    }
+    print_result(describe(comparison), as_json);
+  }
+};
+
+}  // namespace
+
+void add_score(CLI::App& app) {
+  add_command<Score>(app, "score", "Score a structure against the true one",
+                     "pleat score model.cif 1abc.cif.gz --json");
+}
+
+}  // namespace pleat::cli
