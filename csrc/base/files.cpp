@@ -14,6 +14,7 @@
 #include <zlib.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 namespace pleat {
@@ -31,6 +32,23 @@ void flush_to_disk(const Path& path) {
   close(descriptor);
   if (error != 0) {
     fail("{}: cannot write: {}", path, std::strerror(error));
+  }
+}
+
+void check_size(const Path& path, int64_t bytes) {
+  if (bytes > limits::kFileBytes) {
+    fail("{}: too large: the limit is {} GiB, on disk and once inflated", path,
+         limits::kFileBytes >> 30);
+  }
+}
+
+/// Stops a small file that inflates without end long before it fills the memory.
+void check_inflation(const Path& path, int64_t inflated, int64_t stored) {
+  if (inflated > limits::kFreelyInflatedBytes && inflated > limits::kInflation * stored) {
+    fail(
+        "{}: too large: the gzip stream inflates more than {}-fold, which is the limit beyond {} "
+        "MiB",
+        path, limits::kInflation, limits::kFreelyInflatedBytes >> 20);
   }
 }
 
@@ -55,9 +73,12 @@ std::string read_file(const Path& path) {
   if (!file) {
     fail("{}: cannot read: {}", path, std::strerror(errno));
   }
+  const auto stored = static_cast<int64_t>(fs::is_regular_file(path) ? fs::file_size(path) : 0);
+  check_size(path, stored);
   constexpr unsigned kChunk = 1 << 17;
   gzbuffer(file.get(), kChunk);
   std::string bytes;
+  bytes.reserve(stored + 2 * int64_t{kChunk});
   int status = Z_OK;
   for (int count = 1; count > 0 && status == Z_OK;) {
     const size_t size = bytes.size();
@@ -65,6 +86,10 @@ std::string read_file(const Path& path) {
     count = gzread(file.get(), &bytes[size], kChunk);
     bytes.resize(size + std::max(count, 0));
     gzerror(file.get(), &status);
+    check_size(path, std::ssize(bytes));
+    if (stored > 0) {  // A pipe has no size.
+      check_inflation(path, std::ssize(bytes), stored);
+    }
   }
   if (status == Z_ERRNO) {
     fail("{}: cannot read: {}", path, std::strerror(errno));
@@ -83,6 +108,10 @@ std::string read_text(const Path& path) {
   std::string text = read_file(path);
   if (text.starts_with(kByteOrderMark)) {
     text.erase(0, kByteOrderMark.size());
+  }
+  if (std::ssize(text) > limits::kLines &&
+      std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r')) > limits::kLines) {
+    fail("{}: too large: the limit is {} lines", path, limits::kLines);
   }
   return text;
 }

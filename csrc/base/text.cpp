@@ -9,6 +9,14 @@ namespace {
 using namespace std::string_view_literals;
 constexpr std::string_view kBlanks = " \t\r\n\f\v\0"sv;
 
+void for_each_piece(std::string_view text, char separator, const auto& visit) {
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find(separator, start), text.size());
+    visit(text.substr(start, end - start));
+    start = end + 1;
+  }
+}
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -27,11 +35,7 @@ std::string_view trim(std::string_view text) {
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find(separator, start), text.size());
-    pieces.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
+  for_each_piece(text, separator, [&](std::string_view piece) { pieces.push_back(piece); });
   return pieces;
 }
 
@@ -45,14 +49,13 @@ std::vector<std::string_view> words(std::string_view text) {
 
 std::vector<std::string_view> lines(std::string_view text) {
   std::vector<std::string_view> found;
-  for (std::string_view piece : split(text, '\n')) {
+  found.reserve(std::ranges::count(text, '\n') + 1);
+  for_each_piece(text, '\n', [&](std::string_view piece) {
     if (piece.ends_with('\r')) {
       piece.remove_suffix(1);
     }
-    for (const std::string_view line : split(piece, '\r')) {
-      found.push_back(trim(line));
-    }
-  }
+    for_each_piece(piece, '\r', [&](std::string_view line) { found.push_back(trim(line)); });
+  });
   return found;
 }
 

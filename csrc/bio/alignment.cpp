@@ -43,6 +43,7 @@ class AlignmentBuilder {
       }
       if (token < kGap) {
         alignment_.query += static_cast<char>(std::toupper(character));
+        check_length(path_, query.name, alignment_.length());
       }
     });
     if (alignment_.query.empty()) {
@@ -118,6 +119,7 @@ bool is_annotation(const Record& row) {
 }
 
 std::vector<Record> a3m_rows(const Path& path, std::string_view text) {
+  check_record_count(path, text);
   std::vector<Record> rows = split_records(text);
   if (!rows.empty() && rows[0].line == 0) {
     fail("{}:{}: expected a '>' line (A3M) or '# STOCKHOLM 1.0'", path, rows[0].body[0].number);
@@ -146,6 +148,7 @@ std::vector<Record> stockholm_rows(const Path& path, std::string_view text) {
       const auto [entry, is_new] = row_of_name.try_emplace(name, rows.size());
       if (is_new) {
         rows.push_back({name, number});
+        check_row_count(path, std::ssize(rows));
       }
       rows[entry->second].body.push_back({number, trim(line.substr(name.size()))});
     }
@@ -160,6 +163,25 @@ bool has_lower_case(const Record& row) {
   return std::ranges::any_of(row.body, [](const Line& line) {
     return std::ranges::any_of(line.text, [](unsigned char c) { return std::islower(c) != 0; });
   });
+}
+
+/// ColabFold starts a complex with a line like "#8,6<TAB>1,1": the chains' lengths and copies. With
+/// no paired rows, the first row is one chain and gaps, and the others would pass as insertions.
+void check_declared_chains(const Path& path, std::string_view text, const Alignment& alignment) {
+  const std::string_view lengths = text.substr(0, text.find_first_of(" \t\r\n"));
+  if (!lengths.starts_with('#') || lengths.find(',') == std::string_view::npos) {
+    return;
+  }
+  int64_t columns = 0;
+  for (const std::string_view length : split(lengths.substr(1), ',')) {
+    columns += parse_number<int32_t>(length).value_or(0);
+  }
+  if (columns > alignment.length()) {
+    fail(
+        "{}:1: the chains have {} columns, but the first row has {} residues; put a row with all "
+        "the chains first",
+        path, columns, alignment.length());
+  }
 }
 
 }  // namespace
@@ -179,7 +201,9 @@ Alignment read_alignment(const Path& path) {
   }
   // A query cannot insert into itself, so lower case there means aligned FASTA or A2M.
   const Layout layout = is_stockholm || has_lower_case(rows[0]) ? Layout::kGrid : Layout::kA3m;
-  return AlignmentBuilder(path, rows[0], layout).build(rows);
+  Alignment alignment = AlignmentBuilder(path, rows[0], layout).build(rows);
+  check_declared_chains(path, text, alignment);
+  return alignment;
 }
 
 Alignment single_sequence(std::string_view sequence) {

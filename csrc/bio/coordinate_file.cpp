@@ -7,9 +7,11 @@
 #include <gemmi/numb.hpp>
 #include <gemmi/pdb.hpp>
 #include <gemmi/read_cif.hpp>
+#include <gemmi/resinfo.hpp>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "bio/occupant.h"
 
 namespace pleat::bio {
 namespace {
@@ -18,6 +20,7 @@ using Lines = std::vector<std::string_view>;
 
 /// Columns of a PDB atom record, from 0 (wwPDB format 3.3).
 constexpr size_t kAltLocColumn = 16;
+constexpr size_t kResidueColumn = 17;
 constexpr size_t kChainColumn = 21;
 constexpr size_t kNumberColumn = 22;
 constexpr size_t kXColumn = 30;
@@ -57,8 +60,40 @@ bool ends_in_mid_record(const Lines& all) {
          last.size() < std::min(before->size(), kElementEnd);
 }
 
+/// The usual three letters for a force field's four: Amber's NALA and CALA at the ends of a chain,
+/// and GROMACS's and CHARMM's protonation states.
+std::optional<std::string_view> short_residue_name(std::string_view name) {
+  static const Lines kStates =
+      words("ARGN ASPH ASPP CYS2 CYSH GLUH GLUP HIS1 HISA HISB HISD HISE HISH LYSH LYSN");
+  if (name.back() == ' ') {
+    return std::nullopt;
+  }
+  if (std::ranges::count(kStates, name) > 0) {
+    return name.substr(0, 3);
+  }
+  const std::string rest(name.substr(1));
+  const gemmi::ResidueInfo& info = gemmi::find_tabulated_residue(rest);
+  const bool is_amino_acid = (info.is_amino_acid() && info.is_standard()) || alias_letter(rest);
+  return (name[0] == 'N' || name[0] == 'C') && is_amino_acid ? std::optional(name.substr(1))
+                                                             : std::nullopt;
+}
+
+/// The column before the chain id holds the fourth letter of a residue's name, or else the first of
+/// a chain id of two letters. These are the ids that some record leaves in no doubt.
+std::set<std::string_view> long_chain_ids(const Lines& all) {
+  std::set<std::string_view> ids;
+  for (const std::string_view line : all) {
+    if (is_atom(line) && line[kChainColumn - 1] != ' ' && line[kChainColumn] != ' ' &&
+        !short_residue_name(line.substr(kResidueColumn, 4))) {
+      ids.insert(line.substr(kChainColumn - 1, 2));
+    }
+  }
+  return ids;
+}
+
 /// The records of the first model that matter here, so that a fault in any other does no harm.
 std::string essential_records(const Lines& all) {
+  const std::set<std::string_view> long_ids = long_chain_ids(all);
   std::string text;
   int previous = INT_MIN;
   for (const std::string_view line : all) {
@@ -69,8 +104,10 @@ std::string essential_records(const Lines& all) {
     if (is_atom(line)) {
       // Old files have an entry code and a line number where the element and the charge now go.
       std::string atom(line.substr(0, kBFactorEnd));
-      if (atom[kChainColumn] == ' ') {
-        atom[kChainColumn - 1] = ' ';  // The fourth letter of a force field's residue name.
+      if (!long_ids.contains(line.substr(kChainColumn - 1, 2))) {
+        const std::string_view name = line.substr(kResidueColumn, 4);
+        atom.replace(kResidueColumn, 3, short_residue_name(name).value_or(name.substr(0, 3)));
+        atom[kChainColumn - 1] = ' ';
       }
       // Where the numbering starts again, gemmi would merge residues unless a TER parts them.
       const int number = gemmi::string_to_int(&atom[kNumberColumn], false, 4);

@@ -39,6 +39,7 @@ std::vector<std::string> read_chains(const Path& path, const Record& record) {
               path, line.number, chains.back().size() + 1);
         } else {
           chains.back() += static_cast<char>(std::toupper(byte));
+          check_length(path, record.name, std::ssize(chains.back()));
         }
       }
     }
@@ -50,6 +51,7 @@ std::vector<std::string> read_chains(const Path& path, const Record& record) {
 
 std::vector<FastaRecord> read_fasta(const Path& path) {
   const std::string text = read_text(path);
+  check_record_count(path, text);
   const std::vector<Record> records = split_records(text);
   if (records.empty()) {
     fail("{}: the file has no sequences", path);

@@ -2,8 +2,8 @@
 
 #include <cctype>
 
-#include <fmt/format.h>
-
+#include "base/error.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 namespace pleat::bio {
@@ -11,8 +11,11 @@ namespace pleat::bio {
 std::vector<Record> split_records(std::string_view text) {
   std::vector<Record> records;
   int64_t number = 0;
-  for (const std::string_view line : lines(text)) {
+  for (std::string_view line : lines(text)) {
     ++number;
+    if (line.starts_with("\xEF\xBB\xBF>")) {  // Files joined by `cat` keep their byte-order marks.
+      line.remove_prefix(line.find('>'));
+    }
     if (line.starts_with('>')) {
       const std::string_view header = trim(line.substr(1));
       records.push_back({header.substr(0, header.find_first_of(" \t")), number});
@@ -24,6 +27,27 @@ std::vector<Record> split_records(std::string_view text) {
     }
   }
   return records;
+}
+
+void check_record_count(const Path& path, std::string_view text) {
+  int64_t records = 0;
+  for (size_t at = text.find('>'); at != std::string_view::npos; at = text.find('>', at + 1)) {
+    if (at == 0 || trim(text.substr(at - 1, 1)).empty()) {
+      check_row_count(path, ++records);
+    }
+  }
+}
+
+void check_row_count(const Path& path, int64_t rows) {
+  if (rows > limits::kRows) {
+    fail("{}: too many sequences: the limit is {}", path, limits::kRows);
+  }
+}
+
+void check_length(const Path& path, std::string_view name, int64_t residues) {
+  if (residues > limits::kResidues) {
+    fail("{}: '{}' is too long: the limit is {} residues", path, name, limits::kResidues);
+  }
 }
 
 std::string describe_character(char character) {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/files.h"
+
 /// The layout that FASTA and A3M share.
 namespace pleat::bio {
 
@@ -21,6 +23,15 @@ struct Record {
 
 /// Splits `text` at its '>' lines. Blank lines and comments ('#', ';') are left out.
 std::vector<Record> split_records(std::string_view text);
+
+/// Fails if `text` has more '>' lines than the limit, before they take any memory.
+void check_record_count(const Path& path, std::string_view text);
+
+/// Fails if an alignment or a FASTA file has more rows than the limit.
+void check_row_count(const Path& path, int64_t rows);
+
+/// Fails if the sequence called `name` is longer than the limit.
+void check_length(const Path& path, std::string_view name, int64_t residues);
 
 /// A character for a message: "'*'", or "byte 0xC2" if it cannot be printed.
 std::string describe_character(char character);

@@ -1,5 +1,7 @@
 #include "bio/sites.h"
 
+#include "base/limits.h"
+
 namespace pleat::bio {
 namespace {
 
@@ -94,14 +96,18 @@ int missing_between(const Site& previous, const Site& next) {
   return static_cast<int>(std::clamp<int64_t>(by_number, is_visible ? 1 : 0, kMost));
 }
 
-std::vector<int> place_sites(std::span<const Site> sites, std::string_view sequence) {
+std::optional<std::vector<int>> place_sites(std::span<const Site> sites,
+                                            std::string_view sequence) {
   const auto by_index = [](const Site& site) { return site.index.value_or(-1); };
   const auto by_number = [](const Site& site) { return std::max(site.number, 0) - 1; };
   if (auto positions = stated_positions(sites, sequence, by_index)) {
-    return std::move(*positions);
+    return positions;
   }
   if (auto positions = stated_positions(sites, sequence, by_number)) {
-    return std::move(*positions);
+    return positions;
+  }
+  if (std::ssize(sites) * (std::ssize(sequence) - std::ssize(sites)) > limits::kPlacements) {
+    return std::nullopt;
   }
   return aligned_positions(sites, sequence);
 }

@@ -26,7 +26,8 @@ bool are_bonded(const Site& previous, const Site& next);
 int missing_between(const Site& previous, const Site& next);
 
 /// Each site's position in `sequence`, which has at least as many letters. The positions increase.
-/// Some disagree with their letters only if that cannot be avoided.
-std::vector<int> place_sites(std::span<const Site> sites, std::string_view sequence);
+/// Some disagree with their letters only if that cannot be avoided. Nothing if finding them would
+/// take more steps than the limit.
+std::optional<std::vector<int>> place_sites(std::span<const Site> sites, std::string_view sequence);
 
 }  // namespace pleat::bio

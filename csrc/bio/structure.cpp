@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "bio/coordinate_file.h"
 #include "bio/occupant.h"
+#include "bio/records.h"
 #include "bio/sites.h"
 
 namespace pleat::bio {
@@ -30,6 +31,8 @@ class StructureReader {
     Structure structure{.resolution = static_cast<float>(file_.structure.resolution),
                         .release_date = file_.release_date};
     for (const Polymer& polymer : polymers) {
+      check_length(path_, "chain " + polymer.id,
+                   std::max(std::ssize(polymer.declared), std::ssize(polymer.sites)));
       structure.chains.push_back(polymer.declared.empty() ? from_sites(polymer)
                                                           : from_declared(polymer));
     }
@@ -179,7 +182,14 @@ class StructureReader {
       chain.residue_index.push_back(static_cast<int32_t>(chain.sequence.size()));
       chain.sequence += parent_letter(file_.structure, component).value_or('X');
     }
-    const std::vector<int> positions = place_sites(polymer.sites, chain.sequence);
+    const std::optional<std::vector<int>> placed = place_sites(polymer.sites, chain.sequence);
+    if (!placed) {
+      fail(
+          "{}: chain {} is too long to place its {} residues among the {} declared; number them by "
+          "their place in the sequence",
+          path_, polymer.id, polymer.sites.size(), length);
+    }
+    const std::vector<int>& positions = *placed;
     for (size_t i = 0; i < positions.size(); ++i) {
       const Site& site = polymer.sites[i];
       const Occupant* occupant = site.occupant_for(chain.sequence[positions[i]]);

@@ -54,6 +54,11 @@ TEST(Alignment, NamesTheRowAtFault) {
   EXPECT_THAT(reading("# STOCKHOLM 1.0\nq MK\n//\nq MK\n//\n"), FailsWith("second alignment"));
 }
 
+TEST(Alignment, OfAComplexNeedsAllItsChainsInTheFirstRow) {
+  EXPECT_EQ(read("#2,1\t1,1\n>101\t102\nMKV\n>101\nMK-\n").query, "MKV");
+  EXPECT_THAT(reading("#2,1\t1,1\n>101\nMK-\n>102\n--V\n"), FailsWith("input:1:", "3 columns"));
+}
+
 TEST(Alignment, RefusesTruncatedFiles) {
   EXPECT_THAT(reading(">q\nMKV\n>h\nMK"), FailsWith("truncated"));
   EXPECT_THAT(reading(">q\nMKV\n>h"), FailsWith("truncated"));

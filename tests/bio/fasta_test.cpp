@@ -24,6 +24,11 @@ TEST(Fasta, ReadsASequencePastedWithItsMargin) {
               ElementsAre(FieldsAre("pasted", ElementsAre("MKVLLEGG"))));
 }
 
+TEST(Fasta, ReadsJoinedFilesThatEachHadAByteOrderMark) {
+  EXPECT_THAT(read("\xEF\xBB\xBF>a\nMK\n\xEF\xBB\xBF>b\nV\n"),
+              ElementsAre(FieldsAre("a", ElementsAre("MK")), FieldsAre("b", ElementsAre("V"))));
+}
+
 TEST(Fasta, RefusesWhatIsAmbiguous) {
   EXPECT_THAT([] { read(">a\nMK*\nV\n"); }, FailsWith("pasted.fa:3:", "stop"));
   EXPECT_THAT([] { read(">a\nMK-V\n"); }, FailsWith("pasted.fa:2:", "'-'"));

@@ -19,10 +19,11 @@ struct AtomRecord {
   char conformer = ' ';
   double occupancy = 1;
   std::string_view record = "ATOM";
+  double b_factor = 20;
 
   std::string line() const {
-    return fmt::format("{:<6}    1  {:<3}{}{:<4}{}{:4}    {:8.3f}   0.000   0.000{:6.2f} 20.00\n",
-                       record, name, conformer, residue, chain, number, x, occupancy);
+    return fmt::format("{:<6}    1  {:<3}{}{:<4}{}{:4}    {:8.3f}   0.000   0.000{:6.2f}{:6.2f}\n",
+                       record, name, conformer, residue, chain, number, x, occupancy, b_factor);
   }
 };
 

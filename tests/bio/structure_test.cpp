@@ -129,6 +129,35 @@ TEST_F(Structures, TakeTheFirstResolutionThatIsGiven) {
   EXPECT_EQ(resolution("_reflns.d_resolution_high 2"), 2);
 }
 
+TEST_F(Structures, WereReleasedWithTheirFirstRevision) {
+  const auto pdb_date = [&](std::string_view records) {
+    return read(std::string(records) + trace("ALA", 1, 0)).release_date;
+  };
+  EXPECT_EQ(pdb_date("REVDAT   2   24-FEB-09 102M    1\nREVDAT   1   08-APR-98 102M    0\n"),
+            "1998-04-08");
+  EXPECT_EQ(pdb_date("REVDAT   1   01-DEC-21 7ABC    0\n"), "2021-12-01");
+  EXPECT_EQ(pdb_date(""), "");
+  EXPECT_EQ(read(fmt::format("data_x\nloop_ _pdbx_audit_revision_history.revision_date\n"
+                             "2011-07-13 ? 1998-04-08\n{}",
+                             kAtomTable))
+                .release_date,
+            "1998-04-08");
+}
+
+TEST_F(Structures, KeepTheBFactorOfEachResolvedResidue) {
+  EXPECT_THAT(
+      chain(seqres("GLY SER") + AtomRecord{.residue = "SER", .number = 2, .b_factor = 87.5}.line())
+          .b_factors,
+      ElementsAre(0, 87.5));
+}
+
+TEST_F(Structures, TellFourLetterResidueNamesFromTwoLetterChainIds) {
+  for (const char id : {'A', ' '}) {
+    EXPECT_EQ(outline(trace("NALA HISE GLY LYSH CHIE", 1, 0, id)), "A:AHGKH");
+  }
+  EXPECT_EQ(outline(trace("HISE GLYE", 1, 0, 'A')), "EA:HG");
+}
+
 TEST_F(Structures, ReadABareAtomTableWithAnyLineEnds) {
   std::string text = fmt::format("data_x\n{}", kAtomTable);
   EXPECT_EQ(outline(text), "Q:GS");
