@@ -1,25 +1,26 @@
 #pragma once
 
-#include "base/config.h"
 #include "data/features.h"
+#include "data/set_config.h"
 
 namespace pleat {
 
-struct DataConfig {
-  Path root;
-  /// Lists of ids in `root`, separated by commas. By default train.txt, or else every chain that
-  /// is not for validation.
-  std::string train;
+/// The main set, whose folder also has the validation chains, and what holds for all sets.
+struct DataConfig : SetConfig {
   std::string valid;  ///< By default valid.txt, if there is one; "none" for no validation
-  Path components;    ///< A Chemical Component Dictionary, for the atom encoder
+  /// Further sets to mix in, by name. One with no root has the main set's.
+  std::map<std::string, SetConfig> sets;
+  double max_skipped = 0.05;  ///< The share of a set's chains that may be unreadable
+  Path components;            ///< A Chemical Component Dictionary, for the atom encoder
   int64_t crop_size = 256;
   FeatureConfig features;
   int64_t workers = 2;  ///< Samples being made in the background at a time
 
-  void describe(Settings& settings) {
-    settings.add("root", root);
-    settings.add("train", train);
+  void describe(Settings& settings) {  // NOLINT(bugprone-derived-method-shadowing-base-method)
+    SetConfig::describe(settings);
     settings.add("valid", valid);
+    settings.add("sets", sets);
+    settings.add("max_skipped", max_skipped, kProbability);
     settings.add("components", components);
     settings.add("crop_size", crop_size, {2});
     features.describe(settings);

@@ -1,7 +1,5 @@
 #include "train/samples.h"
 
-#include <numeric>
-
 #include "loss/fape.h"
 
 namespace pleat {
@@ -20,13 +18,10 @@ void Sample::pin_for(torch::Device device) {
   }
 }
 
-Sample draw_sample(const Dataset& chains, const RunConfig& config, int64_t number, bool pad,
+Sample draw_sample(const TrainingData& chains, const RunConfig& config, int64_t number, bool pad,
                    const bio::Components& components) {
   const Seed run(config.seed);
-  std::vector<size_t> order(chains.size());
-  std::iota(order.begin(), order.end(), 0);
-  Random(run.at("epoch").at(number / chains.size())).shuffle(order);
-  const Example example = chains[order[number % chains.size()]].load();
+  const Example example = chains.draw(run, number);
 
   // The samples of a step share these two, as in AlphaFold.
   Random step(run.at("step").at(number / config.train.batch_size));

@@ -18,8 +18,8 @@ struct Sample {
 };
 
 /// Sample `number` of a run, counted over all steps from 0. It depends on nothing but its
-/// arguments. Each epoch visits the chains once, in an order of its own.
-Sample draw_sample(const Dataset& chains, const RunConfig& config, int64_t number, bool pad,
+/// arguments.
+Sample draw_sample(const TrainingData& chains, const RunConfig& config, int64_t number, bool pad,
                    const bio::Components& components = {});
 
 }  // namespace pleat

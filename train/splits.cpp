@@ -1,82 +1,258 @@
 #include "train/splits.h"
 
+#include <bit>
 #include <set>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "data/filter.h"
+#include "data/weighting.h"
 
 namespace pleat {
 namespace {
 
-Dataset read_lists(const DataFolder& folder, std::string_view lists) {
-  Dataset chains;
-  for (const std::string_view list : split(lists, ',')) {
-    std::ranges::move(folder.listed(trim(list)), std::back_inserter(chains));
+constexpr size_t kFaultsShown = 3;
+
+/// What became of the chains of one set.
+struct Tally {
+  int64_t seen = 0;
+  int64_t skipped = 0;
+  std::vector<std::string> faults;               ///< The first few
+  std::map<std::string_view, int64_t> left_out;  ///< By objection
+
+  /// Returns whether the chain is kept.
+  bool count(const Finding& finding) {
+    ++seen;
+    if (!finding.files.fault.empty()) {
+      ++skipped;
+      if (faults.size() < kFaultsShown) {
+        faults.push_back(finding.files.fault);
+      }
+    } else if (!finding.objection.empty()) {
+      ++left_out[finding.objection];
+    }
+    return finding.files.fault.empty() && finding.objection.empty();
   }
-  return chains;
+
+  std::string describe_left_out() const {
+    std::string text;
+    for (const auto& [objection, count] : left_out) {
+      text += fmt::format("{}{} by {}", text.empty() ? "" : ", ", count, objection);
+    }
+    return text;
+  }
+};
+
+/// Marks the structure files that a list leads to.
+void mark_files(const Layout& layout, const IdList& list, std::vector<bool>& marks) {
+  const SurveyOptions structures_alone{[](const Finding&) { return "not needed"; }};
+  survey(layout, list, structures_alone, [&](const Finding& finding) {
+    if (finding.structure) {
+      marks[*finding.structure] = true;
+    }
+  });
 }
+
+std::vector<IdList> read_lists(const Layout& layout, std::string_view names) {
+  std::vector<IdList> lists;
+  for (const std::string_view name : split(names, ',')) {
+    lists.push_back(layout.listed(trim(name)));
+  }
+  return lists;
+}
+
+class SplitsBuilder {
+ public:
+  explicit SplitsBuilder(const DataConfig& config)
+      : config_(config),
+        main_(std::make_shared<const Layout>(config.root)),
+        is_validated_(main_->structures().size()) {}
+
+  Splits build(bool needs_components) && {
+    if (config_.valid.empty() ? main_->has("valid.txt") : config_.valid != "none") {
+      add_validation(config_.valid.empty() ? "valid.txt" : config_.valid);
+    }
+    add_set("data", config_);
+    for (const auto& [name, set] : config_.sets) {
+      add_set("data.sets." + name, set);
+    }
+    if (sets_.empty()) {
+      fail("data.weight is 0 and no other set has a weight, so there is nothing to train on");
+    }
+    splits_.train = TrainingData(std::move(sets_));
+    splits_.fingerprint = fingerprint_.value();
+    if (needs_components) {
+      splits_.components = {config_.components, components_};
+    }
+    remark(
+        "{} training chains, {} of them with no alignment (sequence alone); {} validation chains, "
+        "{} with none",
+        splits_.train.size(), unaligned_, splits_.valid.size(), count_unaligned(splits_.valid));
+    if (leaks_ > 0) {
+      remark(
+          "{} training chains have the file or the sequence of a validation chain, whose scores "
+          "may show fit alone",
+          leaks_);
+    }
+    return std::move(splits_);
+  }
+
+ private:
+  template <typename... Args>
+  void remark(fmt::format_string<Args...> format, Args&&... args) {
+    splits_.remarks.push_back(fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  void note_components(const Finding& finding) {
+    for (const std::string& code : finding.summary.components) {
+      components_.try_emplace(code, finding.files.structure);
+    }
+  }
+
+  void add_validation(std::string_view lists) {
+    Tally tally;
+    for (const IdList& list : read_lists(*main_, lists)) {
+      survey(*main_, list, {}, [&](const Finding& finding) {
+        if (finding.structure) {
+          is_validated_[*finding.structure] = true;
+        }
+        if (tally.count(finding)) {
+          splits_.valid.push_back(finding.files);
+          validated_sequences_.insert(finding.summary.sequence);
+          note_components(finding);
+        }
+      });
+    }
+    account_for("data.valid", tally, std::ssize(splits_.valid));
+  }
+
+  /// Visits the chains of a set that pass its filters.
+  Tally select(const std::string& section, const SetConfig& config, const Layout& layout,
+               const std::function<void(const Finding&)>& keep) const {
+    const bool has_lists = !config.train.empty() || layout.has("train.txt");
+    std::vector<bool> is_held_out(layout.structures().size());
+    if (!has_lists && &layout == main_.get()) {
+      is_held_out = is_validated_;
+    }
+    if (!has_lists && layout.has("valid.txt")) {  // Even if this run does not use it: `eval` will.
+      mark_files(layout, layout.listed("valid.txt"), is_held_out);
+    }
+    const Filter filter(config, section);
+    const SurveyOptions options{[&](const Finding& finding) {
+      return is_held_out[finding.structure.value()] ? "validation" : filter.objection(finding);
+    }};
+    Tally tally;
+    for (const IdList& list :
+         has_lists ? read_lists(layout, config.train.empty() ? "train.txt" : config.train)
+                   : std::vector{layout.all()}) {
+      survey(layout, list, options, [&](const Finding& finding) {
+        if (tally.count(finding)) {
+          keep(finding);
+        }
+      });
+    }
+    return tally;
+  }
+
+  void add_set(const std::string& section, const SetConfig& config) {
+    if (config.weight == 0) {
+      return;
+    }
+    const bool is_main = config.root.empty() || config.root == config_.root;
+    const auto layout = is_main ? main_ : std::make_shared<const Layout>(config.root);
+    Weighting weighting(config.clusters, config.weight_by_length);
+    ChainList chains(layout);
+    const Tally tally = select(section, config, *layout, [&](const Finding& finding) {
+      chains.add(finding);
+      weighting.add(finding, *layout);
+      note_training_chain(finding, config, is_main);
+    });
+    account_for(section, tally, std::ssize(chains));
+    if (weighting.unclustered() == std::ssize(chains)) {
+      fail("{}: names none of the chains of {}, such as {}", config.clusters, layout->root(),
+           chains[0].id);
+    }
+    if (weighting.unclustered() > 0) {
+      remark("{}: {} chains are not in {}, and are clustered by identical sequence", section,
+             weighting.unclustered(), config.clusters);
+    }
+    if (!config_.sets.empty()) {
+      remark("{}: {} chains, at a weight of {}", section, chains.size(), config.weight);
+    }
+    std::vector<double> weights = weighting.weights();
+    for (const double weight : weights) {
+      fingerprint_ = fingerprint_.at(std::bit_cast<uint64_t>(weight));
+    }
+    fingerprint_ = fingerprint_.at(std::bit_cast<uint64_t>(config.weight));
+    sets_.push_back(
+        {std::move(chains), Lottery(std::move(weights)), config.weight, config.min_confidence});
+  }
+
+  void note_training_chain(const Finding& finding, const SetConfig& config, bool is_main) {
+    const bool is_aligned = !finding.files.alignments.empty();
+    note_components(finding);
+    fingerprint_ = fingerprint_.at(finding.files.id).at(finding.summary.sequence).at(is_aligned);
+    unaligned_ += is_aligned ? 0 : 1;
+    if (config.min_confidence == 0) {
+      ++splits_.resolutions[finding.summary.resolution];
+    }
+    if ((is_main && is_validated_[finding.structure.value()]) ||
+        validated_sequences_.contains(finding.summary.sequence)) {
+      ++leaks_;
+    }
+  }
+
+  /// Remarks on the chains that were not kept, and fails if they are too many.
+  void account_for(std::string_view section, const Tally& tally, int64_t kept) {
+    const double share = static_cast<double>(tally.skipped) / static_cast<double>(tally.seen);
+    if (share > config_.max_skipped || (kept == 0 && tally.left_out.empty())) {
+      fail("{} ({}: {} of {} chains cannot be read, and {}; `pleat prepare` lists them)",
+           tally.faults.at(0), section, tally.skipped, tally.seen,
+           kept == 0 ? "none is left" : fmt::format("data.max_skipped is {}", config_.max_skipped));
+    }
+    if (kept == 0) {
+      fail("{}: no chain is left to train on; left out: {}", section, tally.describe_left_out());
+    }
+    if (tally.skipped > 0) {
+      remark("{}: skipped {} of {} chains that cannot be read; `pleat prepare` lists them all",
+             section, tally.skipped, tally.seen);
+    }
+    for (const std::string& fault : tally.faults) {
+      remark("  {}", fault);
+    }
+    if (!tally.left_out.empty()) {
+      remark("{}: chains left out: {}", section, tally.describe_left_out());
+    }
+  }
+
+  const DataConfig& config_;
+  std::shared_ptr<const Layout> main_;
+  std::vector<bool> is_validated_;  ///< For each structure file of `main_`
+  std::set<uint64_t> validated_sequences_;
+  Splits splits_;
+  std::vector<TrainingSet> sets_;
+  bio::Components::Wanted components_;
+  Seed fingerprint_;
+  int64_t unaligned_ = 0;
+  int64_t leaks_ = 0;
+};
 
 }  // namespace
 
-Splits open_splits(const DataConfig& config) {
-  if (config.root.empty()) {
+Splits prepared_splits(const RunConfig& config) {
+  if (config.data.root.empty()) {
     fail("no data: add data.root=FOLDER, a folder with structures/ and msas/");
   }
-  const DataFolder folder(config.root);
-  Splits splits;
-  if (config.valid.empty() ? folder.has("valid.txt") : config.valid != "none") {
-    splits.valid = read_lists(folder, config.valid.empty() ? "valid.txt" : config.valid);
-  }
-  std::set<Path> held_out;
-  const auto hold_out = [&](const Dataset& chains) {
-    std::ranges::transform(chains, std::inserter(held_out, held_out.end()), &ChainFiles::structure);
-  };
-  const auto is_held_out = [&](const ChainFiles& chain) {
-    return held_out.contains(chain.structure);
-  };
-  hold_out(splits.valid);
-
-  if (!config.train.empty() || folder.has("train.txt")) {
-    splits.train = read_lists(folder, config.train.empty() ? "train.txt" : config.train);
-    if (const auto shared = std::ranges::count_if(splits.train, is_held_out); shared > 0) {
-      note(
-          "{} training chains come from the files of validation chains, whose scores may show fit "
-          "alone",
-          shared);
-    }
-    return splits;
-  }
-  if (folder.has("valid.txt")) {  // Even if this run does not validate on it: `eval` will.
-    hold_out(folder.listed("valid.txt"));
-  }
-  splits.train = folder.all();
-  std::erase_if(splits.train, is_held_out);
-  if (splits.train.empty()) {
-    fail("{}: every chain is for validation, so none is left to train on", config.root);
-  }
-  return splits;
-}
-
-Splits prepared_splits(const RunConfig& config) {
-  Splits splits = open_splits(config.data);
-  Survey survey = prepare(splits.train);
-  survey.components.merge(prepare(splits.valid).components);
-  if (config.card.model.atom_encoder.enabled) {
-    splits.components = {config.data.components, survey.components};
-  }
-  splits.resolutions = std::move(survey.resolutions);
-  return splits;
+  return SplitsBuilder(config.data).build(config.card.model.atom_encoder.enabled);
 }
 
 void describe(const Splits& splits, const LossConfig& loss) {
-  note(
-      "{} training chains, {} of them with no alignment (sequence alone); {} validation chains, {} "
-      "with none",
-      splits.train.size(), count_unaligned(splits.train), splits.valid.size(),
-      count_unaligned(splits.valid));
-  const auto untrusted = std::ranges::count_if(
-      splits.resolutions, [&](float resolution) { return !loss.trusts(resolution); });
+  std::ranges::for_each(splits.remarks, log_line);
+  int64_t untrusted = 0;
+  for (const auto& [resolution, count] : splits.resolutions) {
+    untrusted += loss.trusts(resolution) ? 0 : count;
+  }
   if (untrusted > 0) {
     note(
         "{} training chains do not train pLDDT or PAE: their resolution is not from {} to {} Å "

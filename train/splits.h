@@ -1,24 +1,27 @@
 #pragma once
 
 #include "data/dataset.h"
+#include "data/training_data.h"
 #include "train/config.h"
 
 namespace pleat {
 
+/// The chains of a run.
 struct Splits {
-  Dataset train;
+  TrainingData train;
   Dataset valid;
-  // Once they are prepared:
-  bio::Components components;      ///< Of both
-  std::vector<float> resolutions;  ///< Of the training chains
+  bio::Components components;  ///< Of both
+  /// Of the training chains' ids, sequences, order and weights. Where they lie makes no difference.
+  uint64_t fingerprint = 0;
+  std::map<float, int64_t> resolutions;  ///< How many training chains have each
+  std::vector<std::string> remarks;      ///< What was kept, left out and skipped
 };
 
-Splits open_splits(const DataConfig& config);
-
-/// The training and validation chains, all read once.
+/// Finds the chains and reads those that are new or changed. Unreadable ones are skipped, up to
+/// `data.max_skipped`. Several processes may do this at once.
 Splits prepared_splits(const RunConfig& config);
 
-/// Tells the user what the chains lack.
+/// Tells the user what the run trains on, and what the chains lack.
 void describe(const Splits& splits, const LossConfig& loss);
 
 }  // namespace pleat

@@ -1,111 +1,132 @@
 #include "data/cache.h"
 
-#include <cstring>
+#include <cerrno>
+#include <fstream>
 
 #include <sys/stat.h>
 #include <zlib.h>
 
 #include "base/error.h"
 #include "base/random.h"
+#include "data/record.h"
 
 namespace pleat {
-namespace {
 
-/// Raise this when an Example's layout, or what a reader makes of a file, changes.
-constexpr int kCacheVersion = 2;
+// Structured bindings stop compiling when a struct gains a member that is not cached.
+namespace bio {
 
-/// The time of the last change of status is included because `cp -p` and `touch` cannot set it.
-std::string stamp_of(const auto& files) {
-  std::string stamp;
-  for (const auto& file : files) {
-    struct stat status{};
-    stat(file.c_str(), &status);
-    stamp += fmt::format("{} {} {}.{} {}.{}\n", file.c_str(), status.st_size, status.st_mtim.tv_sec,
-                         status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-  }
-  return stamp;
+static auto fields(Alignment& alignment) {
+  auto& [query, tokens, deletions, insertions] = alignment;
+  return std::tie(query, tokens, deletions, insertions);
 }
 
+static auto fields(Template& laid) {
+  auto& [types, residues] = laid;
+  return std::tie(types, residues);
+}
+
+static auto fields(Chain& chain) {
+  auto& [id, sequence, residues, components, numbers, index, b_factors, entity] = chain;
+  return std::tie(id, sequence, residues, components, numbers, index, b_factors, entity);
+}
+
+}  // namespace bio
+
+static auto fields(Example& example) {
+  auto& [name, alignment, templates, structure, resolution, release_date] = example;
+  return std::tie(name, alignment, templates, structure, resolution, release_date);
+}
+
+namespace {
+
 struct Record {
-  std::string stamp;
+  uint64_t stamp = 0;
   std::vector<std::string> further_sources;
-  std::string further_stamp;
+  uint64_t further_stamp = 0;
   Example example;
 };
 
-/// Passes the bytes of `value` through `stream`, which either stores or fills them. So one walk
-/// over the fields serves both writing and reading.
-template <typename Value>
-void transfer(Value& value, auto& stream) {
-  const auto each = [&](auto&... fields) { (transfer(fields, stream), ...); };
-  if constexpr (std::is_trivially_copyable_v<Value>) {
-    stream(&value, sizeof value);
-  } else if constexpr (std::ranges::range<Value>) {
-    size_t size = value.size();
-    each(size);
-    value.resize(size);
-    if constexpr (std::is_trivially_copyable_v<typename Value::value_type>) {
-      stream(value.data(), size * sizeof value[0]);
-    } else {
-      std::ranges::for_each(value, each);
-    }
-  } else if constexpr (std::is_same_v<Value, bio::Template>) {
-    each(value.types, value.residues);
-  } else {
-    auto& [name, alignment, templates, structure, resolution, release_date] = value.example;
-    auto& [query, tokens, deletions, insertions] = alignment;
-    auto& [id, sequence, residues, components, numbers, index, b_factors, entity] =
-        structure ? *structure : structure.emplace();
-    each(value.stamp, value.further_sources, value.further_stamp, name, templates, resolution);
-    each(query, tokens, deletions, insertions, id, sequence, residues, components, numbers, index);
-    each(release_date, b_factors, entity);
-  }
+auto fields(Record& record) {
+  return std::tie(record.stamp, record.further_sources, record.further_stamp, record.example);
 }
 
 /// The first line of an entry, which vouches for the rest.
 std::string header_of(std::string_view payload) {
-  const auto checksum = crc32_z(0, reinterpret_cast<const Bytef*>(payload.data()), payload.size());
-  return fmt::format("pleat chain {} {:08x}\n", kCacheVersion, checksum);
+  return fmt::format("pleat chain {} {:08x}\n", kCacheVersion, checksum_of(payload));
 }
 
 }  // namespace
 
-CacheEntry::CacheEntry(std::string_view id, const std::vector<Path>& sources)
-    : file_(cache_folder() / "chains" /
-            fmt::format("{:016x}", Seed().at(sources.front().string()).at(id).value())),
-      stamp_(stamp_of(sources)) {}
+/// The time of the last change of status is included because `cp -p` and `touch` cannot set it.
+uint64_t stamp_of(std::span<const Path> files) {
+  Seed stamp;
+  for (const Path& file : files) {
+    struct stat status{};
+    stat(file.c_str(), &status);
+    stamp = stamp.at(file.native()).at(status.st_size);
+    for (const timespec& time : {status.st_mtim, status.st_ctim}) {
+      stamp = stamp.at(time.tv_sec).at(time.tv_nsec);
+    }
+  }
+  return stamp.value();
+}
 
-std::optional<Example> CacheEntry::read() const {
+uint32_t checksum_of(std::string_view bytes, uint32_t start) {
+  return crc32_z(start, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+void fail_to_cache(const Path& file) {
+  throw std::filesystem::filesystem_error("cannot write", file, {errno, std::generic_category()});
+}
+
+CacheEntry::CacheEntry(std::string_view id, const std::vector<Path>& sources)
+    : id_(id), first_source_(sources.front()), stamp_(stamp_of(sources)) {}
+
+CacheEntry CacheEntry::sibling(std::string_view id) const {
+  CacheEntry entry = *this;
+  entry.id_ = id;
+  return entry;
+}
+
+Path CacheEntry::file() const {
+  return chain_cache() / fmt::format("{:016x}", Seed().at(first_source_.native()).at(id_).value());
+}
+
+std::optional<Example> CacheEntry::read(std::vector<Path>* further_sources) const {
   std::string bytes;
   try {
-    bytes = read_file(file_);
+    bytes = read_file(file());
   } catch (const InputError&) {
     return std::nullopt;
   }
-  std::string_view payload = std::string_view(bytes).substr(bytes.find('\n') + 1);
+  const std::string_view payload = std::string_view(bytes).substr(bytes.find('\n') + 1);
   if (!bytes.starts_with(header_of(payload))) {
     return std::nullopt;
   }
-  const auto fill = [&](void* data, size_t size) {
-    payload.remove_prefix(payload.copy(static_cast<char*>(data), size));
-  };
-  Record record;
-  transfer(record, fill);
-  if (record.stamp != stamp_ || record.further_stamp != stamp_of(record.further_sources)) {
+  auto record = from_bytes<Record>(payload);
+  const std::vector<Path> further(record.further_sources.begin(), record.further_sources.end());
+  if (record.stamp != stamp_ || record.further_stamp != stamp_of(further)) {
     return std::nullopt;
+  }
+  if (further_sources != nullptr) {
+    *further_sources = further;
   }
   return std::move(record.example);
 }
 
 void CacheEntry::write(const Example& example, const std::vector<Path>& further_sources) const {
-  Record record{
-      stamp_, {further_sources.begin(), further_sources.end()}, stamp_of(further_sources), example};
-  std::string payload;
-  const auto store = [&](const void* data, size_t size) {
-    payload.append(static_cast<const char*>(data), size);
-  };
-  transfer(record, store);
-  write_file(file_, header_of(payload) + payload);
+  const std::string payload = to_bytes(Record{stamp_,
+                                              {further_sources.begin(), further_sources.end()},
+                                              stamp_of(further_sources),
+                                              example});
+  // In place and with no wait for the disk: the checksum shows a reader any entry that is torn.
+  std::filesystem::create_directories(chain_cache());
+  std::ofstream stream(file(), std::ios::binary);
+  stream << header_of(payload) << payload;
+  stream.close();
+  if (!stream) {
+    fail_to_cache(file());
+  }
 }
 
 }  // namespace pleat

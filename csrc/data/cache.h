@@ -4,22 +4,41 @@
 
 namespace pleat {
 
-/// A parsed chain's file in the cache folder. It is valid while none of the files that the chain
-/// was read from changes.
+/// Raise this when a record's layout, or what a reader makes of a file, changes.
+inline constexpr int kCacheVersion = 3;
+
+/// Where parsed chains and the indexes of data folders are kept.
+inline Path chain_cache() { return cache_folder() / "chains"; }
+
+/// A number that changes whenever one of the files does, or appears or vanishes.
+uint64_t stamp_of(std::span<const Path> files);
+
+uint32_t checksum_of(std::string_view bytes, uint32_t start = 0);
+
+/// Throws for the last system call's error. It is no InputError, as no chain is to blame.
+[[noreturn]] void fail_to_cache(const Path& file);
+
+/// A file in the cache with a parsed chain, or a part of one. It is valid while none of the files
+/// that it was read from changes.
 class CacheEntry {
  public:
   /// Notes the state of `sources` now, so that a change during parsing is noticed later.
   CacheEntry(std::string_view id, const std::vector<Path>& sources);
+  /// The entry for another id, from the same sources in the same state.
+  CacheEntry sibling(std::string_view id) const;
 
   /// Nothing if the entry is missing, stale or damaged.
-  std::optional<Example> read() const;
+  std::optional<Example> read(std::vector<Path>* further_sources = nullptr) const;
   /// `further_sources` are files that only parsing revealed.
-  void write(const Example& example, const std::vector<Path>& further_sources) const;
-  void remove() const { std::filesystem::remove(file_); }
+  void write(const Example& example, const std::vector<Path>& further_sources = {}) const;
+  void remove() const { std::filesystem::remove(file()); }
 
  private:
-  Path file_;
-  std::string stamp_;
+  Path file() const;
+
+  std::string id_;
+  Path first_source_;
+  uint64_t stamp_;
 };
 
 }  // namespace pleat

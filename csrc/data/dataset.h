@@ -1,43 +1,29 @@
 #pragma once
 
 #include "bio/components.h"
-#include "data/example.h"
-#include "data/folder_index.h"
+#include "data/layout.h"
 
 namespace pleat {
 
-/// The files that one chain is read from.
-struct ChainFiles {
-  std::string id;
-  Path structure;
-  std::optional<Path> alignment;
-  std::optional<Path> template_mapping;
-  Path template_folder;
-
-  /// The chain, from the cache unless its files have changed.
-  Example load() const;
-};
-
+/// Chains to evaluate. One that cannot be read is there too, and fails when it is loaded.
 using Dataset = std::vector<ChainFiles>;
 
-/// A folder with structures/ and, optionally, msas/, templates/, mmcif/ and lists of ids.
+/// A folder of structures and, optionally, alignments, templates and lists of ids.
 class DataFolder {
  public:
-  explicit DataFolder(const Path& root);
+  explicit DataFolder(const Path& root) : layout_(root) {}
 
-  /// A chain for each structure file.
+  /// The chains of every structure file.
   Dataset all() const;
-  /// The chains that a list names, one a line. `list` is looked for in this folder first.
+  /// The chains that a list names. `list` is looked for in this folder first. An id that names no
+  /// file is an error.
   Dataset listed(const Path& list) const;
-  bool has(const Path& list) const;
+  bool has(const Path& list) const { return layout_.has(list); }
 
  private:
-  ChainFiles files_of(const std::string& id, const Path& structure) const;
+  Dataset chains_of(const IdList& list) const;
 
-  Path root_;
-  FolderIndex structures_;
-  FolderIndex alignments_;
-  FolderIndex templates_;
+  Layout layout_;
 };
 
 int64_t count_unaligned(const Dataset& dataset);
@@ -45,10 +31,9 @@ int64_t count_unaligned(const Dataset& dataset);
 /// What reading every chain of a data set has shown.
 struct Survey {
   bio::Components::Wanted components;
-  std::vector<float> resolutions;
 };
 
-/// Fills the cache on all threads, so that a bad file shows before any work starts.
+/// Loads every chain on all threads, so that a bad file shows before any work starts.
 Survey prepare(const Dataset& dataset);
 
 }  // namespace pleat

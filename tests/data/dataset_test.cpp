@@ -1,102 +1,194 @@
 #include "data/dataset.h"
 
-#include "data/prefetcher.h"
-#include "tests/torch_support/tensors.h"
-#include "tools/bench/synthetic.h"
+#include "data/cache.h"
+#include "tests/support/chains.h"
+#include "tests/support/support.h"
 
 namespace pleat::testing {
 namespace {
 
 namespace fs = std::filesystem;
+using ::testing::ElementsAre;
 
 class Data : public ::testing::Test {
  protected:
-  /// Writes a structure file and returns its sequence.
-  std::string write_chain(const Path& file, uint64_t seed) {
-    const bio::Chain chain = bench::synthetic_example(12, 1, 0, Seed(seed)).structure.value();
-    scratch.write("data" / file, bio::to_mmcif("test", chain, std::vector<float>(12)));
-    return chain.sequence;
+  Path write(const Path& file, std::string_view text) const {
+    return scratch.write("data" / file, text);
   }
-  Example load() const { return DataFolder(scratch / "data").all().at(0).load(); }
-  Path cache_file() const { return *fs::directory_iterator(scratch / "cache/chains"); }
+  DataFolder folder() const { return DataFolder(scratch / "data"); }
+  Example load() const { return folder().all().at(0).load(); }
+
+  /// "id sequence depth" for each chain.
+  static std::vector<std::string> outline(const Dataset& chains) {
+    std::vector<std::string> found;
+    for (const ChainFiles& files : chains) {
+      const Example example = files.load();
+      found.push_back(fmt::format("{} {} {}", example.name, example.structure.value().sequence,
+                                  example.alignment.depth()));
+    }
+    return found;
+  }
+
+  static std::map<Path, fs::file_time_type> cache_dates() {
+    std::map<Path, fs::file_time_type> dates;
+    for (const fs::directory_entry& entry : fs::directory_iterator(chain_cache())) {
+      dates[entry.path()] = entry.last_write_time();
+    }
+    return dates;
+  }
 
   Scratch scratch;
 };
 
 TEST_F(Data, AChainIsParsedOnceUntilAFileChanges) {
-  const std::string sequence = write_chain("structures/a.cif", 1);
+  write("structures/a.cif", toy_mmcif({{"KSV"}}));
   EXPECT_EQ(load().alignment.depth(), 1);
-  const auto written = fs::last_write_time(cache_file());
-  EXPECT_EQ(load().structure.value().sequence, sequence);
-  EXPECT_EQ(fs::last_write_time(cache_file()), written);
+  const auto written = cache_dates();
+  EXPECT_EQ(load().structure.value().sequence, "KSV");
+  EXPECT_EQ(cache_dates(), written);
 
-  const Path msa = scratch.write("data/msas/a.a3m", ">q\n" + sequence + "\n>b\nAAAAAAAAAAAA\n");
+  const Path msa = write("msas/a.a3m", toy_a3m({"KSV", "AAA"}));
   EXPECT_EQ(load().alignment.row(1)[0], bio::residue_types("A")[0]);
 
   // The same size and the same date, as `cp -p` can leave them.
   const auto date = fs::last_write_time(msa);
-  scratch.write("data/msas/a.a3m", ">q\n" + sequence + "\n>b\nWWWWWWWWWWWW\n");
+  write("msas/a.a3m", toy_a3m({"KSV", "WWW"}));
   fs::last_write_time(msa, date);
   EXPECT_EQ(load().alignment.row(1)[0], bio::residue_types("W")[0]);
+
+  write("structures/a.cif", toy_mmcif({{"KSG"}}));
+  EXPECT_THAT([&] { load(); }, FailsWith("msas/a.a3m", "structures/a.cif", "does not match"));
+  write("msas/a.a3m", toy_a3m({"KSG"}));
+  EXPECT_EQ(load().alignment.query, "KSG");
 }
 
-TEST_F(Data, AChangedTemplateStructureIsNoticed) {
-  write_chain("structures/a.cif", 1);
-  scratch.write(
-      "data/templates/a.json",
-      R"([{"file": "t.cif", "auth_chain": "A", "query_indices": [0, 1, 2], "template_indices": [0, 1, 2]}])");
-  for (const uint64_t seed : {2, 3}) {
-    const std::string sequence = write_chain("mmcif/t.cif", seed);
-    const std::vector<bio::Token> types = load().templates.at(0).types;
-    EXPECT_THAT(std::span(types).first(3),
-                ::testing::ElementsAreArray(bio::residue_types(sequence.substr(0, 3))));
+TEST_F(Data, ATemplateStructureThatAppearsOrChangesIsNoticed) {
+  write("structures/a.cif", toy_mmcif({{"KSV"}}));
+  write("templates/a.json", R"([{"file": "t.cif", "auth_chain": "A",
+                                 "query_indices": [0, 1, 2], "template_indices": [0, 1, 2]}])");
+  EXPECT_THAT([&] { load(); }, FailsWith("t.cif", "no such file"));
+  for (const std::string sequence : {"GAK", "VVS"}) {
+    write("mmcif/t.cif", toy_mmcif({{sequence}}));
+    EXPECT_EQ(load().templates.at(0).types, bio::residue_types(sequence));
   }
+  write("mmcif/t.cif", "spoilt");
+  EXPECT_THAT(folder().all().at(0).fault, ::testing::HasSubstr("t.cif"));
 }
 
 TEST_F(Data, ADamagedCacheIsMadeAgain) {
-  const std::string sequence = write_chain("structures/a.cif", 1);
+  write("structures/a.cif", toy_mmcif({{"KSV"}}));
+  write("msas/a.a3m", toy_a3m({"KSV", "AAA"}));
   load();
-  for (const uintmax_t size : {200, 5, 0}) {
-    fs::resize_file(cache_file(), size);
-    EXPECT_EQ(load().alignment.query, sequence);
+  for (const uintmax_t size : {2000, 60, 5, 0}) {
+    for (const auto& [file, date] : cache_dates()) {
+      fs::resize_file(file, size);
+    }
+    EXPECT_THAT(outline(folder().all()), ElementsAre("a KSV 2"));
   }
 }
 
-TEST_F(Data, AnAlignmentOfAnotherSequenceNamesBothFiles) {
-  write_chain("structures/a.cif", 1);
-  scratch.write("data/msas/a.a3m", ">q\nWWWWWWWWWWWW\n");
-  EXPECT_THAT([&] { load(); }, FailsWith("msas/a.a3m", "structures/a.cif", "does not match"));
+TEST_F(Data, ACacheThatCannotBeWrittenIsNoFaultOfAChain) {
+  write("structures/a.cif", toy_mmcif({{"KSV"}}));
+  scratch.write("cache/chains", "a file where the folder should be");
+  EXPECT_THROW(folder().all(), fs::filesystem_error);
 }
 
 TEST_F(Data, ListsAreReadAsPeopleSaveThem) {
-  write_chain("structures/1abc_A.cif", 1);
-  write_chain("structures/2XYZ.cif", 2);
-  scratch.write("data/ids.txt", "\xEF\xBB\xBF# mine\r\n 1ABC_A \r\n\r\n2xyz_a\r\n1abc_A");
-  const DataFolder folder(scratch / "data");
-  const Dataset chains = folder.listed("ids.txt");
-  ASSERT_EQ(chains.size(), 2);
-  EXPECT_EQ(chains[0].id, "1abc_A");
-  EXPECT_EQ(chains[1].load().structure.value().id, "A");
-
-  scratch.write("data/ids.txt", "1abc_A\n9zzz_A\n");
-  EXPECT_THAT([&] { folder.listed("ids.txt"); }, FailsWith("ids.txt:2", "9zzz_A"));
-  scratch.write("data/ids.txt", "2xyz_B\n");
-  EXPECT_THAT([&] { folder.listed("ids.txt").at(0).load(); },
-              FailsWith("2XYZ.cif", "none of its chains"));
+  write("structures/1abc_A.cif", toy_mmcif({{"KSV"}}));
+  write("structures/2XYZ.cif", toy_mmcif({{"GAK"}}));
+  for (const std::string_view list : {
+           "\xEF\xBB\xBF# mine\r\n 1ABC_A \r\n\r\n2xyz_a\r\n1abc_A",
+           "1abc_A  # the first\r2XYZ_A\r2xyz_a\r",
+           "\"1abc_A\",\n,\n\"2xyz:A\",\n",
+           "1abc_A, 2xyz.A\n",
+           "structures/1abc_A.cif\n2xyz_A\n",
+       }) {
+    write("ids.txt", list);
+    EXPECT_THAT(outline(folder().listed("ids.txt")), ElementsAre("1abc_A KSV 1", "2XYZ_A GAK 1"))
+        << list;
+  }
+  write("structures/my model, v2.cif", toy_mmcif({{"VVS"}}));
+  write("ids.txt", "my model, v2\n");
+  EXPECT_THAT(outline(folder().listed("ids.txt")), ElementsAre("my model, v2 VVS 1"));
 }
 
-TEST(Prefetcher, ItemsAndErrorsArriveInOrder) {
-  const auto make = [](int64_t index) {
-    if (index == 7) {
-      fail("item seven");
-    }
-    return index * index;
-  };
-  Prefetcher<int64_t> items(make, 4, 100, 3);
-  for (const int64_t expected : {16, 25, 36}) {
-    EXPECT_EQ(items.next(), expected);
+TEST_F(Data, AnIdThatNamesNothingOrTwoFilesIsAnError) {
+  write("structures/2xyz.cif", toy_mmcif({{"GAK"}}));
+  write("ids.txt", "2xyz_A\n9zzz_A\n");
+  EXPECT_THAT([&] { folder().listed("ids.txt"); }, FailsWith("ids.txt:2", "9zzz_A"));
+  write("ids.txt", "2xyz_B\n");
+  EXPECT_THAT([&] { folder().listed("ids.txt").at(0).load(); },
+              FailsWith("2xyz.cif", "none of its chains"));
+  write("structures/2xyz.mmcif", toy_mmcif({{"GAK"}}));
+  EXPECT_THAT([&] { load(); }, FailsWith("2xyz.cif", "2xyz.mmcif", "remove one"));
+}
+
+TEST_F(Data, AWholeEntryGivesEachAlignedChainAndEachOtherSequenceOnce) {
+  write("structures/1two.cif", toy_mmcif({{"KSV", "A"}, {"KSV", "B"}}));
+  write("structures/2one.cif", toy_mmcif({{"GAK", "A"}}));
+  write("structures/3mix.cif", toy_mmcif({{"KSV", "A"}, {"KSV", "B"}, {"GAK", "C"}, {"GAK", "D"}}));
+  write("msas/2one_A.a3m", toy_a3m({"GAK", "AAA"}));
+  write("msas/3mix_B.a3m", toy_a3m({"KSV", "AAA"}));
+  EXPECT_THAT(outline(folder().all()),
+              ElementsAre("1two KSV 1", "2one_A GAK 2", "3mix_B KSV 2", "3mix_C GAK 1"));
+  write("ids.txt", "3MIX\n3mix_D\n");
+  EXPECT_THAT(outline(folder().listed("ids.txt")),
+              ElementsAre("3mix_B KSV 2", "3mix_C GAK 1", "3mix_D GAK 1"));
+}
+
+TEST_F(Data, AMirrorOfThePdbIsReadInItsDividedLayout) {
+  write("structures/ab/1abc.cif", toy_mmcif({{"KSV"}}));
+  write("structures/xy/2xyz.cif", toy_mmcif({{"GAK"}}));
+  EXPECT_THAT(outline(folder().all()), ElementsAre("1abc KSV 1", "2xyz GAK 1"));
+}
+
+TEST_F(Data, OpenProteinSetsChainsShareTheMergedAlignmentsOfTheirDuplicate) {
+  for (const auto& [structures, alignments, inner] :
+       {std::tuple<Path, Path, Path>{"mmcif_files", "pdb", "a3m"},
+        {"pdb_data/mmcif_files", "alignment_data/alignment_dir_roda", "a3m"},
+        {"pdb_data/mmcif_files", "alignment_data/alignments", ""},
+        {"mmcifs", "alignments", ""}}) {
+    fs::remove_all(scratch / "data");
+    write(structures / "1abc.cif", toy_mmcif({{"KSV", "A"}, {"GAK", "a"}}));
+    write(structures / "2xyz.cif", toy_mmcif({{"GAK", "A"}, {"GAK", "B"}}));
+    write("duplicate_pdb_chains.txt", "1abc_A\n1abc_a 2xyz_A 2xyz_B\n");
+    write(alignments / "1abc_A" / inner / "uniref90_hits.a3m", toy_a3m({"KSV"}));
+    const Path shared = alignments / "2xyz_B";
+    write(shared / inner / "bfd_uniclust_hits.a3m", toy_a3m({"GAK", "AAA", "CCC"}));
+    write(shared / inner / "mgnify_hits.a3m", toy_a3m({"GAK", "CCC", "DDD"}));
+    write(shared / inner / "hmm_output.sto", "hits for templates");
+    write(shared / (inner.empty() ? "" : "hhr") / "pdb70_hits.hhr", "hits for templates");
+    EXPECT_THAT(outline(folder().all()),
+                ElementsAre("1abc_A KSV 1", "1abc_a GAK 4", "2xyz_A GAK 4", "2xyz_B GAK 4"))
+        << alignments;
   }
-  EXPECT_THAT([&] { items.next(); }, FailsWith("item seven"));
+}
+
+TEST_F(Data, OpenProteinSetsDistillationSetIsReadNestedOrFlattened) {
+  write("A0A1/cif/A0A1_model_5_unrelaxed.cif", toy_mmcif({{"KSV"}}));
+  write("A0A1/a3m/uniclust30.a3m", toy_a3m({"KSV", "AAA"}));
+  write("A0A2/pdb/A0A2.cif", toy_mmcif({{"GAK"}}));
+  EXPECT_THAT(outline(folder().all()), ElementsAre("A0A1 KSV 2", "A0A2 GAK 1"));
+
+  fs::remove_all(scratch / "data");
+  write("data/A0A1.cif", toy_mmcif({{"KSV"}}));
+  EXPECT_THAT([&] { folder(); }, FailsWith("no structures/"));
+  write("alignments/A0A1/uniclust30.a3m", toy_a3m({"KSV", "AAA"}));
+  EXPECT_THAT(outline(folder().all()), ElementsAre("A0A1 KSV 2"));
+}
+
+TEST(SharedComplexes, GiveTheEntitiesThatTheirReadmeLists) {
+  const Scratch scratch;
+  std::vector<std::string> found;
+  for (const ChainFiles& files : DataFolder(shared_file("data/complexes")).all()) {
+    found.push_back(files.fault.empty()
+                        ? fmt::format("{} {}", files.id, files.load().alignment.length())
+                        : files.id + " fails");
+  }
+  // The query of 3l4q_A is only a part of the chain.
+  EXPECT_THAT(found, ElementsAre("102m_A 154", "1k6p 99", "2q2k_A 70", "3l4q_A fails", "3l4q_C 170",
+                                 "3o5r 128", "4i6p 88", "5zng_A 137", "5zng_C 77", "5zyh_A 237",
+                                 "7pzb_A 244"));
 }
 
 }  // namespace

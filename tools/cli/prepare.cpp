@@ -1,6 +1,11 @@
+#include <ATen/Parallel.h>
+
+#include "base/error.h"
 #include "base/log.h"
-#include "data/dataset.h"
+#include "data/cache.h"
+#include "data/survey.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/output.h"
 
 namespace pleat::cli {
 namespace {
@@ -8,24 +13,53 @@ namespace {
 struct Prepare {
   Path data;
   Path list;
+  int threads = 0;
+  bool as_json = false;
 
   void declare(CLI::App& parser) {
-    parser.add_option("data", data, "A folder with structures/ and msas/")->required();
+    parser.add_option("data", data, "A folder with structures/ and msas/, or OpenProteinSet")
+        ->required();
     parser.add_option("--list", list, "Only the chains in this list of ids");
+    parser.add_option("--threads", threads, "By default one for each core")
+        ->check(CLI::Range(1, 1024));
+    parser.add_flag("--json", as_json, "Print the counts and the skipped chains as JSON");
   }
 
   void run() const {
-    const DataFolder folder(data);
-    const Dataset chains = list.empty() ? folder.all() : folder.listed(typed_list(list));
-    prepare(chains);
-    note("{} chains are cached in {}", chains.size(), cache_folder());
+    if (threads > 0) {
+      at::set_num_threads(threads);
+    }
+    const Layout layout(data);
+    int64_t chains = 0;
+    int64_t unaligned = 0;
+    Json skipped = Json::array();
+    const auto visit = [&](const Finding& finding) {
+      const ChainFiles& files = finding.files;
+      if (files.fault.empty()) {
+        ++chains;
+        unaligned += files.alignments.empty() ? 1 : 0;
+      } else {
+        note("skipped {}: {}", files.id, files.fault);
+        skipped.push_back({{"id", files.id}, {"reason", files.fault}});
+      }
+    };
+    survey(layout, list.empty() ? layout.all() : layout.listed(typed_list(list)),
+           {.retry_faults = true}, visit);
+    if (as_json) {
+      print_result({{"chains", chains}, {"unaligned", unaligned}, {"skipped", skipped}}, as_json);
+    }
+    if (chains == 0) {
+      fail("{}: no chain can be read", data);
+    }
+    note("{} chains are cached in {}, {} of them with no alignment; {} skipped", chains,
+         chain_cache(), unaligned, skipped.size());
   }
 };
 
 }  // namespace
 
 void add_prepare(CLI::App& app) {
-  add_command<Prepare>(app, "prepare", "Check a data folder and fill the cache ahead of time",
+  add_command<Prepare>(app, "prepare", "Fill the cache of a data folder, and list its bad files",
                        "pleat prepare DATA");
 }
 

@@ -1,0 +1,163 @@
+#include "data/layout.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace pleat {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// OpenProteinSet's folders as they are downloaded, and as OpenFold's guide and scripts leave them.
+constexpr std::array kStructureFolders{"mmcif_files", "pdb_data/mmcif_files", "mmcifs", "data"};
+constexpr std::array kAlignmentFolders{"alignments", "alignment_data/alignments",
+                                       "alignment_data/alignment_dir_roda", "pdb"};
+constexpr std::array kDuplicateLists{"duplicate_pdb_chains.txt",
+                                     "pdb_data/duplicate_pdb_chains.txt"};
+
+std::optional<Path> first_of(const Path& root, std::span<const char* const> names) {
+  const auto found =
+      std::ranges::find_if(names, [&](const char* name) { return fs::exists(root / name); });
+  return found == names.end() ? std::nullopt : std::optional(root / *found);
+}
+
+FolderIndex index_structures(const Path& folder) {
+  FolderIndex flat(folder, FileKind::kStructure);
+  return flat.size() > 0 ? std::move(flat)
+                         : FolderIndex(folder, FileKind::kStructure, Arrangement::kDivided);
+}
+
+/// The alignments in a chain's folder, less the hits for templates and for pairing chains, which
+/// OpenFold and AlphaFold keep there too.
+std::vector<Path> alignments_in(const Path& folder) {
+  std::error_code unreadable;  // FolderIndex says so.
+  const Path inner = fs::exists(folder / "a3m", unreadable) ? folder / "a3m" : folder;
+  std::vector<Path> files = FolderIndex(inner, FileKind::kAlignment).files();
+  std::erase_if(files, [](const Path& file) {
+    const std::string name = format_stem(file);
+    return name == "hmm_output" || name == "pdb_hits" || name == "uniprot_hits";
+  });
+  return files;
+}
+
+}  // namespace
+
+Layout::Layout(const Path& root) : root_(fs::weakly_canonical(fs::absolute(root))) {
+  if (!fs::is_directory(root_)) {
+    fail("{}: no such folder", root);
+  }
+  const std::optional<Path> structures = first_of(root_, kStructureFolders);
+  std::optional<Path> alignments = first_of(root_, kAlignmentFolders);
+  if (has("structures")) {
+    structures_ = index_structures(root_ / "structures");
+    alignments = root_ / "msas";
+  } else if (structures && alignments) {
+    structures_ = index_structures(*structures);
+  } else {
+    structures_ = FolderIndex(root_, FileKind::kStructure, Arrangement::kNested);
+    alignments = root_;
+  }
+  if (structures_.size() == 0 && structures_.folder() == root_) {
+    fail("{}: has no structures/, and none of OpenProteinSet's layouts (see docs/data.md)", root_);
+  }
+  if (structures_.size() == 0) {
+    fail("{}: no .cif or .pdb files here", structures_.folder());
+  }
+  alignments_ = FolderIndex(*alignments, FileKind::kAlignment, Arrangement::kFlatOrFolder);
+  templates_ = FolderIndex(root_ / "templates", FileKind::kTemplateMapping);
+  if (const std::optional<Path> duplicates = first_of(root_, kDuplicateLists)) {
+    read_duplicates(*duplicates);
+  }
+}
+
+void Layout::read_duplicates(const Path& file) {
+  duplicates_ = Groups(file);
+  const NameIndex& ids = duplicates_.ids();
+  shared_alignment_.assign(ids.size(), -1);
+  for (size_t place = 0; place < ids.size(); ++place) {
+    int32_t& shared = shared_alignment_[duplicates_.leader_at(place)];
+    const std::optional<size_t> own = alignments_.number_of(ids[place]);
+    const bool is_of_this_chain =
+        own && entry_and_chain(alignments_.name(*own)).second == entry_and_chain(ids[place]).second;
+    if (shared < 0 && is_of_this_chain) {
+      shared = static_cast<int32_t>(*own);
+    }
+  }
+}
+
+IdList Layout::all() const {
+  IdList list;
+  for (size_t number = 0; number < structures_.size(); ++number) {
+    list.ids.add(structures_.name(number));
+  }
+  return list;
+}
+
+IdList Layout::listed(const Path& list) const {
+  IdList found{.file = has(list) ? root_ / list : list};
+  const std::string text = read_text(found.file);
+  for (int32_t number = 0; const std::string_view line : lines(text)) {
+    ++number;
+    // A file's name may hold blanks and commas.
+    const auto [entry, chain] = entry_and_chain(line);
+    const bool is_one_id = structures_.contains(line) ||
+                           (structures_.contains(entry) && ids_on(chain) == std::vector{chain});
+    for (const std::string_view id :
+         is_one_id && !line.starts_with('#') ? std::vector{line} : ids_on(line)) {
+      found.ids.add(id);
+      found.lines.push_back(number);
+    }
+  }
+  if (found.ids.size() == 0) {
+    fail("{}: the list is empty", found.file);
+  }
+  return found;
+}
+
+Layout::Place Layout::locate(const IdList& list, size_t index) const {
+  const std::string_view id = list.ids[index];
+  if (const auto own_file = structures_.number_of(id)) {
+    return {*own_file};
+  }
+  if (file_kind(id) == FileKind::kStructure) {  // As `ls` and `find` write lists.
+    if (const auto own_file = structures_.number_of(format_stem(id))) {
+      return {*own_file};
+    }
+  }
+  const auto [entry, chain] = entry_and_chain(id, "_.:");
+  if (const auto entry_file = structures_.number_of(entry)) {
+    return {*entry_file, std::string(chain)};
+  }
+  fail("{}:{}: no structure for '{}' in {}", list.file, list.lines.at(index), id,
+       structures_.folder());
+}
+
+std::vector<Path> Layout::alignments_of(std::string_view id) const {
+  std::optional<size_t> number = alignments_.number_of(id);
+  // A name in another case may be that of another chain, so a duplicate comes before it.
+  if (!number || alignments_.name(*number) != id) {
+    if (const auto leader = duplicates_.leader_of(id); leader && shared_alignment_[*leader] >= 0) {
+      number = shared_alignment_[*leader];
+    }
+  }
+  if (!number) {
+    return {};
+  }
+  Path path = alignments_.file(*number);
+  return file_kind(path) == FileKind::kAlignment ? std::vector{std::move(path)}
+                                                 : alignments_in(path);
+}
+
+ChainFiles Layout::files_of(std::string id, size_t structure, std::string chain) const {
+  ChainFiles files{std::move(id), structures_.file(structure), std::move(chain)};
+  try {
+    files.alignments = alignments_of(files.id);
+    files.template_mapping = templates_.find(files.id);
+    files.template_folder = files.template_mapping ? root_ / "mmcif" : Path();
+  } catch (const InputError& error) {
+    files.fault = error.what();
+  }
+  return files;
+}
+
+}  // namespace pleat

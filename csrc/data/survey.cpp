@@ -1,0 +1,249 @@
+#include "data/survey.h"
+
+#include <set>
+#include <unordered_set>
+
+#include <ATen/Parallel.h>
+#include <fmt/ranges.h>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "bio/components.h"
+#include "data/cache.h"
+#include "data/index.h"
+#include "data/prefetcher.h"
+
+namespace pleat {
+
+static auto fields(ChainSummary& summary) {
+  auto& [chain, entity, sequence, length, resolved, commonest, b_factor, resolution, date,
+         components] = summary;
+  return std::tie(chain, entity, sequence, length, resolved, commonest, b_factor, resolution, date,
+                  components);
+}
+
+namespace {
+
+/// What came of parsing a structure file.
+struct StructureRecord {
+  uint64_t stamp = 0;
+  std::string fault;
+  std::vector<ChainSummary> chains;
+};
+
+auto fields(StructureRecord& record) { return std::tie(record.stamp, record.fault, record.chains); }
+
+/// What came of loading a chain with its alignments and templates.
+struct LoadRecord {
+  uint64_t stamp = 0;
+  std::string fault;
+  std::vector<std::string> template_files;
+  uint64_t template_stamp = 0;
+};
+
+auto fields(LoadRecord& record) {
+  return std::tie(record.stamp, record.fault, record.template_files, record.template_stamp);
+}
+
+/// The message of the InputError that `work` throws, if any.
+std::string fault_of(const auto& work) {
+  try {
+    work();
+    return "";
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+ChainSummary summarize(const Example& example) {
+  const bio::Chain& chain = example.structure.value();
+  const std::vector<bio::Token> types = bio::residue_types(chain.sequence);
+  const std::vector<std::string> codes = bio::reference_components(chain);
+  std::array<int32_t, bio::kResidueTypes> counts{};
+  std::set<std::string> components;
+  for (size_t i = 0; i < types.size(); ++i) {
+    ++counts[types[i]];
+    if (codes[i] != bio::residue(types[i]).name) {
+      components.insert(codes[i]);
+    }
+  }
+  return {.chain = chain.id,
+          .entity = chain.entity,
+          .sequence = hash_of(chain.sequence),
+          .length = static_cast<int32_t>(types.size()),
+          .resolved = static_cast<int32_t>(chain.resolved_residues()),
+          .commonest = std::ranges::max(counts),
+          .highest_b_factor = std::ranges::max(chain.b_factors),
+          .resolution = example.resolution,
+          .release_date = example.release_date,
+          .components = {components.begin(), components.end()}};
+}
+
+/// The chain of that id or, failing that, of that id in another letter case.
+const ChainSummary* find_chain(std::span<const ChainSummary> chains, std::string_view id) {
+  auto found = std::ranges::find(chains, id, &ChainSummary::chain);
+  if (found == chains.end()) {
+    found = std::ranges::find(chains, lower_case(id),
+                              [](const ChainSummary& chain) { return lower_case(chain.chain); });
+  }
+  return found == chains.end() ? nullptr : &*found;
+}
+
+class Surveyor {
+ public:
+  Surveyor(const Layout& layout, const SurveyOptions& options)
+      : layout_(layout), options_(options), index_(layout.root()) {}
+
+  /// The chains that one id of a list names. Any thread may ask.
+  std::vector<Finding> find(const IdList& list, size_t index) {
+    Finding failed{.files = {.id = std::string(list.ids[index])}};
+    std::vector<Finding> findings;
+    failed.files.fault = fault_of([&] {
+      const Layout::Place place = layout_.locate(list, index);
+      failed.structure = place.structure;
+      failed.files.structure = layout_.structures().file(place.structure);
+      findings = choose(place, chains_in(failed.files.structure));
+    });
+    for (Finding& finding : findings) {
+      examine(finding);
+    }
+    return findings.empty() ? std::vector{std::move(failed)} : std::move(findings);
+  }
+
+ private:
+  std::vector<ChainSummary> chains_in(const Path& file) {
+    const uint64_t stamp = stamp_of({&file, 1});
+    const auto is_current = [&](const StructureRecord& record) {
+      return record.stamp == stamp && (record.fault.empty() || !options_.retry_faults);
+    };
+    StructureRecord found = index_.get(file.native(), is_current, [&] {
+      StructureRecord record{stamp};
+      record.fault = fault_of([&] {
+        std::ranges::transform(parse_chains(file), std::back_inserter(record.chains), summarize);
+      });
+      return record;
+    });
+    if (!found.fault.empty()) {
+      throw InputError(found.fault);
+    }
+    return std::move(found.chains);
+  }
+
+  Finding finding_of(std::string_view id, size_t structure, const ChainSummary& chain) const {
+    return {layout_.files_of(std::string(id), structure, chain.chain), structure, chain};
+  }
+
+  std::vector<Finding> choose(const Layout::Place& place,
+                              const std::vector<ChainSummary>& chains) const {
+    const std::string_view name = layout_.structures().name(place.structure);
+    if (!place.chain.empty()) {
+      const ChainSummary* named = find_chain(chains, place.chain);
+      if (named == nullptr) {
+        std::vector<std::string> ids;
+        std::ranges::transform(chains, std::back_inserter(ids), &ChainSummary::chain);
+        fail("{}: '{}' names none of its chains ({})", layout_.structures().file(place.structure),
+             chain_id(name, place.chain), fmt::join(ids, ", "));
+      }
+      return {finding_of(chain_id(name, named->chain), place.structure, *named)};
+    }
+    if (const ChainSummary* named = find_chain(chains, entry_and_chain(name).second)) {
+      return {finding_of(name, place.structure, *named)};
+    }
+    std::vector<Finding> findings = chains_of_entry(place.structure, chains);
+    // A file of one sequence goes by its own name, unless its alignments go by those of its chains.
+    const auto is_copy = [&](const ChainSummary& chain) {
+      return chain.sequence == chains[0].sequence;
+    };
+    if (std::ranges::all_of(chains, is_copy) &&
+        (findings[0].files.alignments.empty() || !layout_.alignments_of(name).empty())) {
+      return {finding_of(name, place.structure, chains[0])};
+    }
+    return findings;
+  }
+
+  std::vector<Finding> chains_of_entry(size_t structure,
+                                       const std::vector<ChainSummary>& chains) const {
+    const std::string_view name = layout_.structures().name(structure);
+    std::vector<Finding> all;
+    std::set<uint64_t> covered;  // Sequences
+    for (const ChainSummary& chain : chains) {
+      all.push_back(finding_of(chain_id(name, chain.chain), structure, chain));
+      if (!all.back().files.alignments.empty()) {
+        covered.insert(chain.sequence);
+      }
+    }
+    std::vector<Finding> chosen;
+    for (Finding& finding : all) {
+      if (!finding.files.alignments.empty() || covered.insert(finding.summary.sequence).second) {
+        chosen.push_back(std::move(finding));
+      }
+    }
+    return chosen;
+  }
+
+  void examine(Finding& finding) {
+    ChainFiles& files = finding.files;
+    if (finding.summary.resolved == 0) {
+      files.fault =
+          fmt::format("{}: chain {} has no resolved residue", files.structure, files.chain);
+    }
+    if (files.fault.empty() && options_.objection) {
+      finding.objection = options_.objection(finding);
+    }
+    if (files.fault.empty() && finding.objection.empty() &&
+        (!files.alignments.empty() || files.template_mapping)) {
+      files.fault = fault_in_loading(files, finding.summary.sequence);
+    }
+  }
+
+  std::string fault_in_loading(const ChainFiles& files, uint64_t sequence) {
+    std::vector<Path> sources = files.alignments;
+    if (files.template_mapping) {
+      sources.push_back(*files.template_mapping);
+    }
+    const uint64_t stamp = Seed(stamp_of(sources)).at(sequence).value();
+    const auto is_current = [&](const LoadRecord& record) {
+      // A template that failed may be any file, so only another try shows whether it was mended.
+      const bool retries = options_.retry_faults || files.template_mapping;
+      const std::vector<Path> templates(record.template_files.begin(), record.template_files.end());
+      return record.stamp == stamp && record.template_stamp == stamp_of(templates) &&
+             (record.fault.empty() || !retries);
+    };
+    const auto load = [&] {
+      std::vector<Path> templates;
+      std::string fault = fault_of([&] { files.load(templates); });
+      return LoadRecord{
+          stamp, std::move(fault), {templates.begin(), templates.end()}, stamp_of(templates)};
+    };
+    return index_.get(files.structure.native() + '/' + files.id, is_current, load).fault;
+  }
+
+  const Layout& layout_;
+  const SurveyOptions& options_;
+  Index index_;
+};
+
+}  // namespace
+
+void survey(const Layout& layout, const IdList& list, const SurveyOptions& options,
+            const std::function<void(const Finding&)>& visit) {
+  constexpr int64_t kAheadPerThread = 64;  // So that one large entry does not idle the others.
+  const auto count = static_cast<int64_t>(list.ids.size());
+  const int64_t threads = at::get_num_threads();
+  Surveyor surveyor(layout, options);
+  Prefetcher<std::vector<Finding>> finder([&](int64_t index) { return surveyor.find(list, index); },
+                                          0, count, threads, threads * kAheadPerThread);
+  std::unordered_set<uint64_t> seen;  // Only a user's list can repeat an id.
+  Progress progress("reading");
+  for (int64_t index = 0; index < count; ++index) {
+    for (const Finding& finding : finder.next()) {
+      if (list.file.empty() || seen.insert(hash_of(finding.files.id)).second) {
+        visit(finding);
+      }
+    }
+    progress.update(static_cast<double>(index + 1) / static_cast<double>(count), list.ids[index]);
+  }
+}
+
+}  // namespace pleat
