@@ -1,75 +1,143 @@
 #include "train/optimizer.h"
 
+#include "base/error.h"
+#include "train/selection.h"
 #include "weights/weights.h"
 
 namespace pleat {
+namespace {
 
-double OptimizerConfig::rate_at(int64_t step) const {
-  const auto share = [](int64_t done, int64_t whole) {
-    return done >= whole ? 1
-                         : std::max(0.0, static_cast<double>(done) / static_cast<double>(whole));
-  };
-  return learning_rate * share(step, warmup_steps) *
-         std::lerp(1.0, final_rate_factor, share(step - decay_start, decay_steps));
+/// An adapter's tensors are called <matrix>/up and <matrix>/down.
+std::string owner_of(const std::string& slot) { return slot.substr(0, slot.find('/')); }
+
+std::map<std::string, Adapter> make_adapters(const torch::nn::Module& module,
+                                             const LoraConfig& config, Seed seed) {
+  const auto parameters = module.named_parameters();
+  const auto chosen = select_parameters(module, config.parameters, "train.lora.parameters");
+  std::map<std::string, Adapter> adapters;
+  for (const std::string& name : chosen) {
+    if (parameters[name].dim() == 2) {
+      adapters.try_emplace(name, parameters[name], config, seed.at(name));
+    }
+  }
+  if (adapters.empty() && !chosen.empty()) {
+    fail("train.lora.parameters: '{}' holds no matrix", config.parameters);
+  }
+  return adapters;
 }
 
-double OptimizerConfig::average_decay_at(int64_t step) const {
-  return std::min(average_decay, static_cast<double>(step) / static_cast<double>(step + 9));
+/// Freezes what `freeze` chooses, and returns all that still gets a gradient.
+std::vector<std::pair<std::string, Tensor>> leave_free(
+    const torch::nn::Module& module, std::string_view freeze,
+    const std::map<std::string, Adapter>& adapters) {
+  const std::set<std::string> frozen = select_parameters(module, freeze, "train.freeze");
+  std::vector<std::pair<std::string, Tensor>> free;
+  for (const auto& [name, parameter] : module.named_parameters().pairs()) {
+    if (frozen.contains(name) && !adapters.contains(name)) {
+      parameter.requires_grad_(false);
+    } else if (parameter.requires_grad()) {
+      free.emplace_back(name, parameter);
+    }
+  }
+  if (free.empty()) {
+    fail("train.freeze leaves no parameter to learn");
+  }
+  for (const auto& [name, adapter] : adapters) {
+    free.emplace_back(name + "/up", adapter.up);
+    free.emplace_back(name + "/down", adapter.down);
+  }
+  return free;
 }
 
-Tensor Optimizer::Slot::in(const Tensor& buffer) const {
-  return buffer.narrow(0, offset, c10::multiply_integers(shape)).view(shape);
+}  // namespace
+
+Optimizer::Optimizer(torch::nn::Module& module, const OptimizerConfig& config, Seed seed)
+    : module_(module),
+      config_(config),
+      adapters_(make_adapters(module, config.lora, seed)),
+      flat_(leave_free(module, config.freeze, adapters_)),
+      updates_(flat_.weights.new_zeros({})) {
+  make_groups();
 }
 
-Optimizer::Optimizer(torch::nn::Module& module, const OptimizerConfig& config) : config_(config) {
-  constexpr int64_t kAlignment = 64;  // Elements, so that every kernel finds its weights aligned.
-  auto parameters = module.named_parameters();
-  int64_t size = 0;
-  for (const auto& parameter : parameters) {
-    slots_.push_back({parameter.key(), size, parameter->sizes().vec()});
-    size += (parameter->numel() + kAlignment - 1) / kAlignment * kAlignment;
+void Optimizer::make_groups() {
+  std::map<std::string, std::string> group_of;
+  for (const auto& [group, settings] : config_.groups) {
+    const std::string key = fmt::format("train.groups.{}.parameters", group);
+    const std::set<std::string> members = select_parameters(module_, settings.parameters, key);
+    if (members.empty()) {
+      fail("{} chooses no parameter", key);
+    }
+    for (const std::string& name : members) {
+      if (const auto [other, is_new] = group_of.try_emplace(name, group); !is_new) {
+        fail("{}: {} is also in the group '{}'; leave it out with !", key, name, other->second);
+      }
+    }
   }
-  const torch::Device device = parameters.front()->device();
-  for (Tensor* buffer : {&weights_, &gradients_, &first_moments_, &second_moments_}) {
-    *buffer = torch::zeros({size}, device);
+  std::map<double, std::vector<FlatParameters::Slot>> by_factor;
+  for (const FlatParameters::Slot& slot : flat_.slots) {
+    if (!adapters_.contains(slot.name)) {
+      const auto group = group_of.find(owner_of(slot.name));
+      by_factor[group == group_of.end() ? 1 : config_.groups[group->second].rate_factor].push_back(
+          slot);
+      learned_ += c10::multiply_integers(slot.shape);
+    }
   }
-  for (const Slot& slot : slots_) {
-    Tensor& parameter = parameters[slot.name];
-    parameter.set_data(slot.in(weights_).copy_(parameter.detach()));
-    parameter.mutable_grad() = slot.in(gradients_);
+  for (const auto& [factor, slots] : by_factor) {
+    groups_.emplace_back(flat_, slots, config_, factor);
   }
-  average_ = weights_.clone();
-  updates_ = torch::zeros({}, device);
 }
 
 Tensor Optimizer::step(int64_t step, int64_t samples) {
-  const Tensor norm = gradients_.dot(gradients_).sqrt() / samples;
+  for (const auto& [name, adapter] : adapters_) {
+    adapter.pull_gradient();
+  }
+  Tensor square = torch::zeros_like(updates_);
+  for (const Adam& group : groups_) {
+    square += group.squared_norm();
+  }
+  const Tensor norm = square.sqrt() / samples;
   const Tensor divisor = (norm / config_.clip_norm).clamp_min(1) * samples;
   const Tensor skip = norm.isfinite().logical_not().to(torch::kFloat32);
   updates_ += 1 - skip;
-  at::_fused_adam_({weights_}, {gradients_}, {first_moments_}, {second_moments_}, {}, {updates_},
-                   config_.rate_at(step), config_.beta1, config_.beta2, /*weight_decay=*/0,
-                   config_.epsilon, /*amsgrad=*/false, /*maximize=*/false, divisor, skip);
-  average_.lerp_(weights_, 1 - config_.average_decay_at(step));
-  gradients_.zero_();
+  for (Adam& group : groups_) {
+    group.step(step, {divisor, skip, updates_});
+  }
+  for (const auto& [name, adapter] : adapters_) {
+    adapter.merge();
+  }
+  flat_.average.lerp_(flat_.weights, 1 - config_.average_decay_at(step));
+  flat_.gradients.zero_();
   return norm;
 }
 
 void Optimizer::share_average(torch::nn::Module& twin) const {
-  auto parameters = twin.named_parameters();
-  for (const Slot& slot : slots_) {
-    parameters[slot.name].set_data(slot.in(average_));
+  const NamedTensors tensors = state();
+  for (const auto& [name, parameter] : twin.named_parameters().pairs()) {
+    parameter.set_data(tensors.at(name));
   }
 }
 
 NamedTensors Optimizer::state() const {
   const std::string prefix(kTrainerPrefix);
   NamedTensors tensors{{prefix + "updates", updates_}};
-  for (const Slot& slot : slots_) {
-    tensors[slot.name] = slot.in(average_);
-    tensors[prefix + "weights/" + slot.name] = slot.in(weights_);
-    tensors[prefix + "first_moments/" + slot.name] = slot.in(first_moments_);
-    tensors[prefix + "second_moments/" + slot.name] = slot.in(second_moments_);
+  for (const auto& [name, parameter] : parameters_of(module_)) {  // Frozen ones are their average.
+    tensors[name] = tensors[prefix + "weights/" + name] = parameter;
+  }
+  for (const FlatParameters::Slot& slot : flat_.slots) {
+    if (tensors.contains(slot.name)) {
+      tensors[slot.name] = slot.in(flat_.average);
+    }
+  }
+  for (const auto& [name, adapter] : adapters_) {
+    tensors[fmt::format("{}lora/{}/base", prefix, name)] = adapter.base;
+    tensors[fmt::format("{}lora/{}/up", prefix, name)] = adapter.up;
+    tensors[fmt::format("{}lora/{}/down", prefix, name)] = adapter.down;
+  }
+  for (const Adam& group : groups_) {
+    for (const auto& [name, tensor] : group.state()) {
+      tensors[prefix + name] = tensor;
+    }
   }
   return tensors;
 }

@@ -1,0 +1,37 @@
+#include "train/selection.h"
+
+#include <fmt/ranges.h>
+#include <fnmatch.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace pleat {
+
+std::set<std::string> select_parameters(const torch::nn::Module& module, std::string_view patterns,
+                                        std::string_view key) {
+  const std::vector<std::string> names = module.named_parameters().keys();
+  std::set<std::string> chosen;
+  for (const std::string_view piece : split(patterns, ',')) {
+    const bool excludes = trim(piece).starts_with('!');
+    const std::string pattern = lower_case(trim(trim(piece).substr(excludes ? 1 : 0)));
+    const auto fits = [&, inside = pattern + ".*"](const std::string& name) {
+      return fnmatch(pattern.c_str(), name.c_str(), 0) == 0 ||
+             fnmatch(inside.c_str(), name.c_str(), 0) == 0;
+    };
+    if (!pattern.empty() && std::ranges::none_of(names, fits)) {
+      fail("{}: '{}' fits no parameter; their names start with {}", key, pattern,
+           fmt::join(module.named_children().keys(), ", "));
+    }
+    for (const std::string& name : names) {
+      if (fits(name) && excludes) {
+        chosen.erase(name);
+      } else if (fits(name)) {
+        chosen.insert(name);
+      }
+    }
+  }
+  return chosen;
+}
+
+}  // namespace pleat
