@@ -70,8 +70,8 @@ Tensor exponential_rotation(const Tensor& vector) {
 }
 
 Tensor squared_distances(const Tensor& points) {
-  const Tensor planes = points.t().contiguous();  // Sums over the first dimension vectorise.
-  return (planes.unsqueeze(2) - planes.unsqueeze(1)).square().sum(0);
+  const Tensor planes = points.movedim(-1, 0).contiguous();  // So that the sum vectorises.
+  return (planes.unsqueeze(-1) - planes.unsqueeze(-2)).square().sum(0);
 }
 
 }  // namespace pleat

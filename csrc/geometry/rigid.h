@@ -41,7 +41,7 @@ Tensor quaternion_rotation(const Tensor& vector);
 /// The rotations [..., 3, 3] about each `vector` [..., 3], by its length in radians.
 Tensor exponential_rotation(const Tensor& vector);
 
-/// [point, point], of points [point, 3].
+/// [..., point, point], of points [..., point, 3].
 Tensor squared_distances(const Tensor& points);
 
 }  // namespace pleat

@@ -1,7 +1,7 @@
 #include "loss/heads.h"
 
 #include "geometry/residue_tables.h"
-#include "metrics/lddt.h"
+#include "loss/lddt.h"
 
 namespace pleat::loss {
 namespace {
@@ -19,20 +19,6 @@ Tensor binned_cross_entropy(const DistanceLogits& predicted, const Tensor& squar
                        mask.outer(mask));
 }
 
-/// [residue]; 1 for a residue with no neighbour.
-Tensor lddt_by_residue(const Tensor& points, const Tensor& true_points, const Tensor& mask) {
-  const Tensor true_distances = squared_distances(true_points).sqrt();
-  const Tensor error = (squared_distances(points).sqrt() - true_distances).abs();
-  const Tensor scored = mask.outer(mask) * (true_distances < metrics::kLddtRadius);
-  scored.diagonal().zero_();
-  Tensor preserved = torch::zeros_like(error);
-  for (const float threshold : metrics::kLddtThresholds) {
-    preserved += error < threshold;
-  }
-  preserved /= std::ssize(metrics::kLddtThresholds);
-  return ((preserved * scored).sum(-1) + 1e-10) / (scored.sum(-1) + 1e-10);
-}
-
 }  // namespace
 
 Tensor distogram(const DistanceLogits& predicted, const Atoms& true_beta_carbons) {
@@ -44,12 +30,11 @@ Tensor masked_msa(const Tensor& logits, const MsaSample& sample) {
   return cross_entropy(logits, sample.true_tokens.to(torch::kInt64), sample.corrupted);
 }
 
-Tensor plddt(const Tensor& logits, const Tensor& alpha_carbons, const Atoms& true_atom37) {
-  const Tensor mask = true_atom37.mask.select(1, bio::kCA);
-  const Tensor lddt =
-      lddt_by_residue(alpha_carbons.detach(), true_atom37.positions.select(1, bio::kCA), mask);
+Tensor plddt(const Tensor& logits, const Tensor& alpha_carbons, const Atoms& true_alpha_carbons) {
+  const Tensor lddt = lddt_by_point(alpha_carbons.detach(), true_alpha_carbons);
   const int64_t bins = logits.size(-1);
-  return cross_entropy(logits, (lddt * bins).to(torch::kInt64).clamp(0, bins - 1), mask);
+  return cross_entropy(logits, (lddt * bins).to(torch::kInt64).clamp(0, bins - 1),
+                       true_alpha_carbons.mask);
 }
 
 Tensor pae(const DistanceLogits& predicted, const Rigid& backbone, const MaskedFrames& truth) {

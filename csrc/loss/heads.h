@@ -11,7 +11,7 @@ Tensor distogram(const DistanceLogits& predicted, const Atoms& true_beta_carbons
 Tensor masked_msa(const Tensor& logits, const MsaSample& sample);
 
 /// Against the lDDT that each of `alpha_carbons` ([residue, 3]) achieved.
-Tensor plddt(const Tensor& logits, const Tensor& alpha_carbons, const Atoms& true_atom37);
+Tensor plddt(const Tensor& logits, const Tensor& alpha_carbons, const Atoms& true_alpha_carbons);
 
 /// Against the error of each alpha carbon in each frame of `backbone` ([residue]).
 Tensor pae(const DistanceLogits& predicted, const Rigid& backbone, const MaskedFrames& truth);

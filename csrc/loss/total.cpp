@@ -3,6 +3,7 @@
 #include "bio/residues.h"
 #include "loss/fape.h"
 #include "loss/heads.h"
+#include "loss/lddt.h"
 #include "loss/torsion.h"
 #include "loss/violation.h"
 
@@ -15,6 +16,8 @@ Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
   const Residues& residues = batch.residues;
   const Fold& fold = outputs.fold;
   const Logits& logits = outputs.logits;
+  const Atoms true_alpha_carbons{labels.atom37.positions.select(1, bio::kCA),
+                                 labels.atom37.mask.select(1, bio::kCA)};
 
   Loss result{.total = torch::zeros_like(labels.resolution)};
   const auto add = [&](std::string_view name, double weight, const auto& compute) {
@@ -28,6 +31,8 @@ Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
   });
   add("sidechain_fape", config.sidechain_fape,
       [&] { return loss::sidechain_fape(fold, labels, residues.type, kernels); });
+  add("smooth_lddt", config.smooth_lddt,
+      [&] { return loss::smooth_lddt(fold.backbones.translation, true_alpha_carbons); });
   add("chi", config.chi, [&] { return loss::chi(fold.torsions, labels.torsions); });
   add("angle_norm", config.angle_norm,
       [&] { return loss::angle_norm(fold.raw_torsions, residues.mask); });
@@ -41,7 +46,7 @@ Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
   const Tensor trusted = config.trusts(labels.resolution);
   add("plddt", config.plddt, [&] {
     const Tensor alpha_carbons = fold.atom14.positions.select(1, bio::kCA);
-    return trusted * loss::plddt(logits.plddt, alpha_carbons, labels.atom37);
+    return trusted * loss::plddt(logits.plddt, alpha_carbons, true_alpha_carbons);
   });
   if (const auto& pae = logits.pae) {
     add("pae", config.pae,

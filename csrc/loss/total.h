@@ -8,6 +8,7 @@ namespace pleat {
 struct LossConfig {
   double backbone_fape = 0.5;
   double sidechain_fape = 0.5;
+  double smooth_lddt = 0;  ///< Of each layer's alpha carbons
   double chi = 0.5;
   double angle_norm = 0.01;
   double violation = 1;
@@ -29,6 +30,7 @@ struct LossConfig {
   void describe(Settings& settings) {
     settings.add("backbone_fape", backbone_fape);
     settings.add("sidechain_fape", sidechain_fape);
+    settings.add("smooth_lddt", smooth_lddt);
     settings.add("chi", chi);
     settings.add("angle_norm", angle_norm);
     settings.add("violation", violation);

@@ -1,5 +1,6 @@
 #include "geometry/residue_tables.h"
 #include "loss/fape.h"
+#include "loss/lddt.h"
 #include "loss/violation.h"
 #include "tests/torch_support/tensors.h"
 
@@ -60,6 +61,25 @@ TEST_F(RealChain, SwappingTheNamesOfSymmetricAtomsCostsAlmostNothing) {
   ASSERT_FALSE(near(swapped.positions, truth.positions, 1));
   // Real rings and carboxylates are not quite flat, so a swap is not exactly a half turn.
   EXPECT_LT(fape(swapped)[1].item<double>(), 3 * kPerfect);
+}
+
+TEST(SmoothLddt, ScoresTheNearPairsOfResolvedPoints) {
+  // On a line. The third point is too far to count, and the fourth is not resolved.
+  const auto on_a_line = [](const std::vector<float>& x) {
+    return torch::tensor(x).outer(torch::tensor({0.6F, 0.8F, 0.F}));
+  };
+  const Atoms truth{on_a_line({0, 5, 30, 2}), torch::tensor({1.F, 1.F, 1.F, 0.F})};
+  const Tensor layers = torch::stack({on_a_line({0, 6.5, 1, 0}), on_a_line({1, 1, 9, 40})});
+  double kept = 0;
+  for (const double error : {1.5, 5.0}) {
+    for (const double threshold : {0.5, 1.0, 2.0, 4.0}) {
+      kept += 1 / (1 + std::exp(error - threshold)) / 8;
+    }
+  }
+  const Tensor loss = loss::smooth_lddt(layers.requires_grad_(), truth);
+  EXPECT_NEAR(loss.item<double>(), 1 - kept, 1e-5);
+  loss.backward();
+  EXPECT_TRUE(layers.grad().isfinite().all().item<bool>());  // Though two points coincide.
 }
 
 TEST_F(RealChain, OnlyABrokenChainViolates) {
