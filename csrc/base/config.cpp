@@ -220,9 +220,9 @@ const Settings::Field& Settings::find(std::string_view key, const std::string& p
     const auto parts = static_cast<size_t>(std::ranges::count(section, '.'));
     std::vector<std::string_view> start = split(wanted, '.');
     start.resize(std::min(parts, start.size()));
-    if (!key.starts_with(section)) {
-      nearest =
-          std::min(nearest, {edit_distance(fmt::to_string(fmt::join(start, ".")), full), full});
+    const size_t distance = edit_distance(fmt::to_string(fmt::join(start, ".")), full);
+    if (!key.starts_with(section) && distance < nearest.first) {
+      nearest = {distance, full};
     }
   }
   fail("{}: unknown config key '{}'; did you mean '{}'?", place, key, nearest.second);
