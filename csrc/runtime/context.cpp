@@ -1,5 +1,7 @@
 #include "runtime/context.h"
 
+#include <ATen/Parallel.h>
+
 namespace pleat {
 namespace {
 
@@ -34,18 +36,21 @@ Tensor Context::dropout_factors(std::string_view name, double rate, torch::IntAr
   };
   const int64_t count = c10::multiply_integers(shape);
   const int64_t place = non_negative(site.at(name));
-  Tensor kept;
-  if (like.is_cpu() && kernels == Kernels::kFused) {
-    kept = torch::empty({count}, torch::kBool);
-    const int64_t stream = dropout_seed.item<int64_t>() + place;
-    bool* flags = kept.data_ptr<bool>();
-    for (int64_t index = 0; index < count; ++index) {
-      flags[index] = is_kept(index, stream);
-    }
-  } else {
-    kept = is_kept(torch::arange(count, dropout_seed.options()), dropout_seed + place);
+  const double factor = 1 / (1 - rate);
+  if (!like.is_cpu() || kernels != Kernels::kFused) {
+    const Tensor kept = is_kept(torch::arange(count, dropout_seed.options()), dropout_seed + place);
+    return kept.view(shape).to(like.scalar_type()).mul_(factor);
   }
-  return kept.view(shape).to(like.scalar_type()).mul_(1 / (1 - rate));
+  constexpr int64_t kElementsPerThread = 1 << 13;
+  const Tensor kept = torch::empty(shape);
+  const int64_t stream = dropout_seed.item<int64_t>() + place;
+  at::parallel_for(0, count, kElementsPerThread,
+                   [&, flags = kept.data_ptr<float>()](int64_t begin, int64_t end) {
+                     for (int64_t index = begin; index < end; ++index) {
+                       flags[index] = is_kept(index, stream) ? 1 : 0;
+                     }
+                   });
+  return kept.to(like.scalar_type()).mul_(factor);
 }
 
 Tensor Context::dropout(std::string_view name, double rate, const Tensor& input) const {
