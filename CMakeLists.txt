@@ -24,6 +24,8 @@ find_package(hwy REQUIRED)
 find_package(indicators REQUIRED)
 find_package(libzip REQUIRED)
 find_package(mimalloc REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
@@ -41,6 +43,13 @@ pleat_library(csrc/report PUBLIC pleat_base PRIVATE nlohmann_json::nlohmann_json
 pleat_library(csrc/bio PUBLIC pleat_base PRIVATE gemmi::gemmi_cpp nlohmann_json::nlohmann_json)
 pleat_library(csrc/metrics PUBLIC pleat_bio PRIVATE gemmi::gemmi_cpp hwy::hwy)
 pleat_library(csrc/runtime TORCH PUBLIC pleat_base PRIVATE mimalloc)
+if(MPI_CXX_FOUND)
+  target_link_libraries(pleat_runtime PRIVATE $<LINK_ONLY:MPI::MPI_CXX>)
+  # For this file alone, so that the others' flags stay those of the precompiled header.
+  set_source_files_properties(csrc/runtime/ranks.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    INCLUDE_DIRECTORIES "${MPI_CXX_INCLUDE_DIRS}"
+    COMPILE_DEFINITIONS "PLEAT_MPI;${MPI_CXX_COMPILE_DEFINITIONS}")
+endif()
 pleat_library(csrc/geometry TORCH PUBLIC pleat_bio pleat_runtime)
 pleat_library(csrc/ops TORCH PUBLIC pleat_runtime PRIVATE hwy::hwy)
 file(GLOB simd_sources CONFIGURE_DEPENDS csrc/ops/cpu/simd/*.cpp) # These know nothing of LibTorch.
@@ -53,7 +62,7 @@ pleat_library(csrc/weights TORCH PUBLIC pleat_model
   PRIVATE libzip::zip nlohmann_json::nlohmann_json ZLIB::ZLIB)
 pleat_library(csrc/predict TORCH PUBLIC pleat_weights pleat_metrics)
 pleat_library(eval TORCH PUBLIC pleat_predict pleat_report PRIVATE nlohmann_json::nlohmann_json)
-pleat_library(train TORCH PUBLIC pleat_eval pleat_loss PRIVATE nlohmann_json::nlohmann_json)
+pleat_library(train TORCH PUBLIC pleat_eval pleat_loss nlohmann_json::nlohmann_json)
 pleat_library(tools/bench TORCH PUBLIC pleat_train)
 
 add_executable(pleat)

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/Parallel.h>
 #include <omp.h>
 #include <torch/cuda.h>
@@ -12,7 +13,7 @@
 namespace pleat {
 namespace {
 
-torch::Device choose_device(const std::string& name) {
+torch::Device choose_device(const std::string& name, int gpu) {
   if (name == "cpu" || (name == "auto" && !torch::cuda::is_available())) {
     return torch::kCPU;
   }
@@ -23,12 +24,15 @@ torch::Device choose_device(const std::string& name) {
     fail("device=cuda, but no GPU is visible; use device=cpu, or check CUDA_VISIBLE_DEVICES");
   }
   at::globalContext().lazyInitDevice(torch::kCUDA);
-  return {torch::kCUDA, 0};
+  // A launcher may show each process all the machine's GPUs, or only its own.
+  const auto index = static_cast<c10::DeviceIndex>(gpu % torch::cuda::device_count());
+  at::accelerator::setDeviceIndex(index);
+  return {torch::kCUDA, index};
 }
 
 }  // namespace
 
-Execution start_execution(const ExecutionConfig& config, Job job) {
+Execution start_execution(const ExecutionConfig& config, Job job, int gpu) {
   reuse_freed_memory();
   at::globalContext().setFlushDenormal(true);  // Worker threads inherit this as they start.
   if (config.threads > 0) {
@@ -40,7 +44,7 @@ Execution start_execution(const ExecutionConfig& config, Job job) {
     at::globalContext().setDeterministicFillUninitializedMemory(false);
   }
 
-  Execution execution{choose_device(config.device)};
+  Execution execution{choose_device(config.device, gpu)};
   const bool on_gpu = execution.device.is_cuda();
   if (config.precision == "bfloat16" ||
       (config.precision == "auto" && on_gpu && job == Job::kTraining)) {

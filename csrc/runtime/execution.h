@@ -36,8 +36,8 @@ struct Execution {
   void synchronize() const;
 };
 
-/// Resolves `config` and sets the process up for it.
-Execution start_execution(const ExecutionConfig& config, Job job);
+/// Resolves `config` and sets the process up for it. `gpu` chooses among several.
+Execution start_execution(const ExecutionConfig& config, Job job, int gpu = 0);
 
 /// Keeps the calling thread's tensor operations on that thread.
 void work_alone();
