@@ -36,4 +36,7 @@ endforeach()
 
 pleat_tests(cli TORCH PRIVATE pleat_torch_support nlohmann_json::nlohmann_json)
 target_compile_definitions(test_cli PRIVATE PLEAT_PROGRAM="$<TARGET_FILE:pleat>")
+if(MPI_CXX_FOUND)
+  target_compile_definitions(test_cli PRIVATE PLEAT_MPIRUN="${MPIEXEC_EXECUTABLE}")
+endif()
 add_dependencies(test_cli pleat)

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstdio>
-
 #include "train/config.h"
+#include "train/metrics_log.h"
 
 namespace pleat {
 
@@ -12,7 +11,7 @@ struct Position {
   double seconds = 0;
 };
 
-/// A run's config.yaml, metrics.jsonl and checkpoints/, locked against other processes.
+/// A run's config, metrics, checkpoints and report, locked against other processes.
 class RunFolder {
  public:
   /// The config of the run in `path`, if there is one.
@@ -21,22 +20,27 @@ class RunFolder {
   /// Throws an InputError unless `path` is unused, or holds a run that `config` continues.
   static void check(const Path& path, RunConfig config);
 
-  RunFolder(Path path, RunConfig config);
+  /// `data_fingerprint` stands for the training chains; a run cannot go on with others.
+  RunFolder(Path path, RunConfig config, uint64_t data_fingerprint);
 
-  /// Loads the newest checkpoint, if there is one, and drops the metrics that came after it.
+  /// Loads the newest sound checkpoint, if there is one, and takes the folder back to its step.
   Position restore(const Optimizer& optimizer);
   void save(const Optimizer& optimizer, Position position);
+  /// Replaces the best checkpoint, unless that has scored as high.
+  void save_if_best(const Optimizer& optimizer, Position position, double score);
 
-  /// Adds a line to metrics.jsonl.
-  void record(std::string_view row);
-  /// Replaces the line that was recorded last.
-  void replace_last(std::string_view row);
+  MetricsLog& metrics() { return metrics_; }
+  void write_report() const;
 
  private:
+  TensorFile checkpoint(const Optimizer& optimizer, Position position, const Path& file) const;
+  void set_aside_after(int64_t step) const;
+  double read_best_score() const;
+
   Path path_;
   RunConfig config_;
-  size_t last_row_size_ = 0;
-  std::unique_ptr<FILE, int (*)(FILE*)> metrics_;  ///< Also holds the lock
+  std::string data_fingerprint_;
+  MetricsLog metrics_;
 };
 
 }  // namespace pleat

@@ -1,16 +1,14 @@
 #include "train/trainer.h"
 
-#include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
-
+#include "base/error.h"
 #include "base/log.h"
 #include "base/progress.h"
-#include "base/text.h"
-#include "data/prefetcher.h"
-#include "eval/evaluate.h"
-#include "train/backpropagator.h"
+#include "predict/predictor.h"
 #include "train/run_folder.h"
 #include "train/setup.h"
+#include "train/stepper.h"
+#include "train/validation.h"
+#include "weights/checkpoints.h"
 
 namespace pleat {
 namespace {
@@ -18,65 +16,81 @@ namespace {
 /// Reading a result waits for a GPU, so there they are read this many steps at a time.
 constexpr size_t kStepsBetweenReads = 10;
 constexpr int kMostSkippedInARow = 10;
+constexpr double kSecondsBetweenReports = 60;
+/// The best checkpoint is the one with the highest of this.
+constexpr const char* kBestScore = "valid_lddt_ca";
 
+Execution start_rank(ExecutionConfig config, const Ranks& ranks) {
+  config.threads = config.threads > 0 ? config.threads : ranks.fair_threads();
+  return start_execution(config, Job::kTraining, ranks.local_index());
+}
+
+/// The leader fills the cache, and the others then read it.
+Splits prepare_in_turn(const RunConfig& config, const Ranks& ranks) {
+  if (!ranks.leads()) {
+    ranks.wait_for_all();
+  }
+  Splits splits = prepared_splits(config);
+  if (ranks.leads()) {
+    ranks.wait_for_all();
+  }
+  return splits;
+}
+
+/// All ranks run this in step, and only the leader touches the run's folder.
 class Trainer {
  public:
-  Trainer(const RunConfig& config, const Path& run)
+  Trainer(const RunConfig& config, const Path& run, const Ranks& ranks)
       : config_(config),
-        execution_(start_execution(config.execution, Job::kTraining)),
-        uses_graphs_(config.train.cuda_graphs && execution_.device.is_cuda()),
-        model_(initial_model(config, run, execution_.device)),
-        splits_(prepared_splits(config)),
-        optimizer_(*model_, config.train.optimizer),
-        backpropagate_(model_, config.loss, execution_, config.train.activation_gib,
-                       uses_graphs_ ? make_graph_recorder() : nullptr),
-        folder_(run, config),
-        position_(folder_.restore(optimizer_)) {}
+        ranks_(ranks),
+        stages_(config),
+        execution_(start_rank(config.execution, ranks)),
+        sums_(TensorSums::make(ranks, execution_.device)),
+        model_(initial_model(config, !ranks.leads() || !list_checkpoints(run).empty(),
+                             execution_.device)),
+        optimizer_(*model_, config.train.optimizer, Seed(config.seed).at("adapters")),
+        splits_(prepare_in_turn(config, ranks)) {
+    if (ranks.leads()) {
+      folder_ = std::make_unique<RunFolder>(run, config, 0);
+      position_ = folder_->restore(optimizer_);
+    }
+    follow_leader();
+  }
 
   void run(const std::atomic<bool>& stop) {
-    const TrainConfig& train = config_.train;
+    const bool is_unscored = folder_ && !folder_->metrics().last().contains(kBestScore);
+    if (any_rank(is_unscored) && position_.step > 0 && validation_is_due()) {
+      score();  // The run was killed between this step's checkpoint and its validation.
+    }
     if (done() >= 1) {
       note("the run is complete at step {}; raise train.steps or train.minutes to go on",
            position_.step);
-      return;
+    } else {
+      describe(splits_, config_.loss);
+      note("{} parameters, of which {} learn, on {}{}; starting at step {}",
+           count_parameters(*model_), optimizer_.count_learned(),
+           ranks_.count() > 1 ? fmt::format("{} ranks of ", ranks_.count()) : "",
+           execution_.summary(), position_.step + 1);
+      take_steps(stop);
+      note("{} at step {}, after {:.0f} s; loss {:.3f}", done() >= 1 ? "finished" : "stopped",
+           position_.step, position_.seconds, recent_loss_);
     }
-    describe(splits_, config_.loss);
-    note("{} parameters on {}; starting at step {}", count_parameters(*model_),
-         execution_.summary(), position_.step + 1);
-    Prefetcher<Sample> loader([this](int64_t number) { return load(number); },
-                              position_.step * train.batch_size, train.steps * train.batch_size,
-                              config_.data.workers);
-    Progress progress("training", done());
-    const Stopwatch stopwatch;
-    const double earlier_seconds = position_.seconds;
-    for (bool is_last = false; !is_last;) {
-      pending_.push_back(step(loader));
-      position_.seconds = pending_.back().position.seconds = earlier_seconds + stopwatch.seconds();
-      is_last = done() >= 1 || stop;
-      const bool validates = done() >= 1 || position_.step % train.validate_every == 0;
-      const bool saves = is_last || position_.step % train.checkpoint_every == 0;
-      if (validates || saves || execution_.device.is_cpu() ||
-          pending_.size() == kStepsBetweenReads) {
-        report_pending();
-        progress.update(done(), fmt::format("step {}  loss {:.3f}", position_.step, recent_loss_));
-      }
-      if (saves) {
-        folder_.save(optimizer_, position_);
-      }
-      if (validates && !splits_.valid.empty()) {
-        validate();
-      }
-    }
-    note("{} at step {}, after {:.0f} s; loss {:.3f}", done() >= 1 ? "finished" : "stopped",
-         position_.step, position_.seconds, recent_loss_);
+    write_report();
   }
 
  private:
-  struct StepResult {
-    Position position;
-    std::vector<std::string> chains;
-    Tensor values;  ///< On the device: the mean loss and terms, then the gradient's norm
-  };
+  /// Gives all ranks the leader's state and position, as sums to which the others add zero.
+  void follow_leader() {
+    for (const auto& [name, tensor] : optimizer_.state()) {
+      sums_->start(ranks_.leads() ? tensor : tensor.zero_());
+      sums_->finish();
+    }
+    std::array position{static_cast<double>(position_.step), position_.seconds};
+    ranks_.sum(position);
+    position_ = {std::llround(position[0]), position[1]};
+  }
+
+  bool any_rank(bool holds) const { return !ranks_.concatenate(holds ? "1" : "").empty(); }
 
   /// The share of the run that is done, by steps or by time.
   double done() const {
@@ -85,96 +99,115 @@ class Trainer {
                     train.minutes > 0 ? position_.seconds / (60 * train.minutes) : 0);
   }
 
-  Sample load(int64_t number) const {
-    Sample sample =
-        draw_sample(splits_.train, config_, number, /*pad=*/uses_graphs_, splits_.components);
-    sample.pin_for(execution_.device);
-    return sample;
+  bool validation_is_due() const {
+    return !splits_.valid.empty() &&
+           (done() >= 1 || position_.step % config_.train.validate_every == 0);
   }
 
-  StepResult step(Prefetcher<Sample>& loader) {
-    StepResult result{.position = {.step = ++position_.step}};
-    std::vector<Tensor> losses;
-    for (int64_t index = 0; index < config_.train.batch_size; ++index) {
-      Sample sample = loader.next();
-      result.chains.push_back(sample.name);
-      losses.push_back(backpropagate_(std::move(sample)));
-    }
-    const Tensor norm = optimizer_.step(position_.step, config_.train.batch_size);
-    result.values = torch::cat({torch::stack(losses).mean(0), norm.unsqueeze(0)});
-    return result;
-  }
+  void take_steps(const std::atomic<bool>& stop) {
+    Stepper stepper({stages_, splits_, execution_, ranks_, *sums_, model_, optimizer_},
+                    position_.step);
+    Progress progress("training", done());
+    const Stopwatch stopwatch;
+    const double earlier_seconds = position_.seconds;
+    std::vector<std::pair<StepResult, double>> pending;
+    for (bool is_last = false; !is_last;) {
+      StepResult result = stepper.next();
+      // All must stop together, so all go by the leader's clock.
+      std::array news{ranks_.leads() ? stopwatch.seconds() : 0, stop ? 1. : 0.};
+      ranks_.sum(news);
+      position_ = {result.step, earlier_seconds + news[0]};
+      pending.emplace_back(std::move(result), position_.seconds);
 
-  void report_pending() {
-    for (const StepResult& result : std::exchange(pending_, {})) {
-      const Tensor on_host = result.values.cpu();
-      const std::span<const float> values = values_of(on_host);
-      row_ = {{"step", result.position.step}};
-      for (size_t index = 0; const std::string_view name : backpropagate_.names()) {
-        row_[name] = values[index++];
+      const bool is_stopped = news[1] > 0 && done() < 1;
+      is_last = is_stopped || done() >= 1;
+      const bool validates = validation_is_due() && !is_stopped;
+      const bool saves = is_last || position_.step % config_.train.checkpoint_every == 0;
+      if (validates || saves || execution_.device.is_cpu() ||
+          pending.size() == kStepsBetweenReads) {
+        for (const auto& [step, seconds] : std::exchange(pending, {})) {
+          record(step, seconds);
+        }
+        progress.update(done(), fmt::format("step {}  loss {:.3f}", position_.step, recent_loss_));
       }
-      row_["gradient_norm"] = values.back();
-      row_["learning_rate"] = config_.train.optimizer.rate_at(result.position.step);
-      row_["seconds"] = result.position.seconds;
-      folder_.record(row_.dump());
-      watch(result, values.front(), values.back());
+      // Weights that give no finite gradient must not push the good checkpoints out.
+      if (folder_ && saves && (is_last || skipped_in_a_row_ == 0)) {
+        folder_->save(optimizer_, position_);
+      }
+      if (validates) {
+        score();
+      }
+      if (since_report_.seconds() > kSecondsBetweenReports && (saves || validates)) {
+        write_report();
+      }
     }
   }
 
-  void watch(const StepResult& result, double loss, double gradient_norm) {
-    if (std::isfinite(gradient_norm)) {
+  void record(const StepResult& result, double seconds) {
+    const Tensor on_host = result.values.cpu();
+    const std::span<const float> values = values_of(on_host);
+    if (folder_) {
+      MetricsRow row{{"step", result.step}};
+      for (size_t index = 0; const std::string_view name : result.names) {
+        row[name] = values[index++];
+      }
+      row["learning_rate"] = config_.train.optimizer.rate_at(result.step);
+      row["seconds"] = seconds;
+      folder_->metrics().add(row);
+    }
+    if (std::isfinite(values.back())) {
       skipped_in_a_row_ = 0;
-      recent_loss_ = std::lerp(recent_loss_, loss, std::max(0.02, 1 / ++losses_seen_));
+      recent_loss_ = std::lerp(recent_loss_, values.front(), std::max(0.02, 1 / ++losses_seen_));
       return;
     }
-    note("step {} is skipped: the gradient of {} is not finite", result.position.step,
-         fmt::join(result.chains, ", "));
+    note("step {} is skipped: the gradient of {} is not finite", result.step, suspects(result));
     if (++skipped_in_a_row_ == kMostSkippedInARow) {
-      throw std::runtime_error(
-          fmt::format("{} steps in a row were not finite; try a lower train.learning_rate",
-                      kMostSkippedInARow));
+      throw std::runtime_error(fmt::format(
+          "{} steps in a row were not finite; check the chains named above, or start a new run "
+          "from a checkpoint with train.initial_weights and a lower train.learning_rate",
+          kMostSkippedInARow));
     }
   }
 
-  /// Scores the averaged weights, in float32 as `pleat eval` does. Whole chains may not fit
-  /// where crops do, which is no reason to stop training.
-  void validate() {
-    AlphaFold averaged(config_.card.model);
-    optimizer_.share_average(*averaged);
-    Execution execution = execution_;
-    execution.context.dtype = torch::kFloat32;
-    Predictor predictor(averaged, config_.card.predict, execution, Seed(), splits_.components);
-    Scores means;
-    try {
-      means = evaluate(predictor, splits_.valid).mean();
-    } catch (const c10::Error& error) {
-      note("step {} is not validated: {}", position_.step,
-           lines(error.what_without_backtrace()).front());
-      return;
+  /// The step's chains whose loss is not finite or, if there is none, all its chains.
+  std::string suspects(const StepResult& result) const {
+    const Tensor losses = result.losses.cpu().contiguous();
+    const bool has_culprit = any_rank(!losses.isfinite().all().item<bool>());
+    std::string names;
+    for (size_t index = 0; const float loss : values_of(losses)) {
+      const std::string& chain = result.chains[index++];
+      names += has_culprit && std::isfinite(loss) ? "" : ", " + chain;
     }
+    return ranks_.concatenate(names).substr(2);
+  }
 
-    std::string line = fmt::format("step {}  validation:", position_.step);
-    for (const auto& [name, score] : Scores::kColumns) {
-      if (const std::optional<double>& mean = means.*score) {
-        row_[fmt::format("valid_{}", name)] = *mean;
-        line += fmt::format("  {} {:.3f}", name, *mean);
-      }
+  void score() {
+    const MetricsRow scores =
+        validate(optimizer_, config_.card, splits_, execution_, ranks_, position_.step);
+    if (folder_ && scores.contains(kBestScore)) {
+      folder_->save_if_best(optimizer_, position_, scores[kBestScore]);
+      folder_->metrics().amend(scores);
     }
-    log_line(line);
-    folder_.replace_last(row_.dump());
+  }
+
+  void write_report() {
+    if (folder_) {
+      folder_->write_report();
+    }
+    since_report_ = {};
   }
 
   const RunConfig& config_;
+  const Ranks& ranks_;
+  Stages stages_;
   Execution execution_;
-  bool uses_graphs_;
+  std::unique_ptr<TensorSums> sums_;
   AlphaFold model_;
-  Splits splits_;
   Optimizer optimizer_;
-  Backpropagator backpropagate_;
-  RunFolder folder_;
+  Splits splits_;
+  std::unique_ptr<RunFolder> folder_;  ///< The leader's alone
   Position position_;
-  std::vector<StepResult> pending_;
-  nlohmann::ordered_json row_;  ///< The last row of the metrics
+  Stopwatch since_report_;
   double recent_loss_ = 0;
   double losses_seen_ = 0;
   int skipped_in_a_row_ = 0;
@@ -182,9 +215,16 @@ class Trainer {
 
 }  // namespace
 
-void train(const RunConfig& config, const Path& run, const std::atomic<bool>& stop) {
-  RunFolder::check(run, config);  // Before the data are read, which can take long.
-  Trainer(config, run).run(stop);
+void train(const RunConfig& config, const Path& run, const Ranks& ranks,
+           const std::atomic<bool>& stop) {
+  if (config.train.batch_size % ranks.count() != 0) {
+    fail("train.batch_size is {}, which {} ranks cannot share evenly; set it to a multiple of {}",
+         config.train.batch_size, ranks.count(), ranks.count());
+  }
+  if (ranks.leads()) {
+    RunFolder::check(run, config);  // Before the data are read, which can take long.
+  }
+  Trainer(config, run, ranks).run(stop);
 }
 
 }  // namespace pleat

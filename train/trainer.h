@@ -2,12 +2,14 @@
 
 #include <atomic>
 
+#include "runtime/ranks.h"
 #include "train/config.h"
 
 namespace pleat {
 
-/// Trains in the folder `run`, from its newest checkpoint if it has one. Once `stop` is set, the
-/// run saves a checkpoint after the step under way, and returns.
-void train(const RunConfig& config, const Path& run, const std::atomic<bool>& stop);
+/// Trains in the folder `run`, from its newest checkpoint if it has one. Once any rank sets `stop`,
+/// the run saves a checkpoint after the step under way, and returns.
+void train(const RunConfig& config, const Path& run, const Ranks& ranks,
+           const std::atomic<bool>& stop);
 
 }  // namespace pleat

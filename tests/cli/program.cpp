@@ -1,17 +1,21 @@
 #include "tests/cli/program.h"
 
 #include <fstream>
+#include <thread>
 
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
 #include "base/text.h"
+#include "weights/checkpoints.h"
+#include "weights/safetensors.h"
 
 namespace pleat::testing {
 
 int Program::start(const Arguments& arguments) const {
-  Arguments words{PLEAT_PROGRAM};
+  Arguments words = launcher;
+  words.emplace_back(PLEAT_PROGRAM);
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
@@ -25,9 +29,9 @@ int Program::start(const Arguments& arguments) const {
                                    0600);
   pid_t process = 0;
   const int error =
-      posix_spawn(&process, PLEAT_PROGRAM, &actions, nullptr, pointers.data(), environ);
+      posix_spawnp(&process, pointers[0], &actions, nullptr, pointers.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  TORCH_CHECK(error == 0, "cannot start ", PLEAT_PROGRAM);
+  TORCH_CHECK(error == 0, "cannot start ", words[0]);
   return process;
 }
 
@@ -68,6 +72,16 @@ Arguments Program::train(const std::string& run, const Arguments& overrides) {
                       "data.valid=none"};
   arguments.insert(arguments.end(), overrides.begin(), overrides.end());
   return arguments;
+}
+
+void Program::wait_for_checkpoint(const Path& run) const {
+  for (int waits = 0; waits < 1200 && list_checkpoints(scratch / run).empty(); ++waits) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
+NamedTensors Program::checkpoint(const Path& run, int64_t step) const {
+  return read_safetensors(checkpoint_path(scratch / run, step)).tensors;
 }
 
 std::vector<nlohmann::json> Program::metrics(const Path& run) const {

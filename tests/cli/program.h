@@ -34,7 +34,10 @@ class Program : public ::testing::Test {
     return nlohmann::json::parse(read_file(scratch / file));
   }
   std::vector<nlohmann::json> metrics(const Path& run) const;
+  NamedTensors checkpoint(const Path& run, int64_t step) const;
+  void wait_for_checkpoint(const Path& run) const;
 
+  Arguments launcher;  ///< The words before the program's name
   Scratch scratch;
   const std::string demo_data = source_file("examples/demo/data");
 };

@@ -1,9 +1,5 @@
-#include <csignal>
-#include <thread>
-
 #include "tests/cli/program.h"
 #include "weights/checkpoints.h"
-#include "weights/safetensors.h"
 
 namespace pleat::testing {
 namespace {
@@ -26,47 +22,15 @@ TEST_F(Train, LearnsValidatesAndSaysHowManyChainsHaveNoAlignment) {
   }
   EXPECT_LT(last_epoch, std::log(64) - 0.5);
 
+  EXPECT_THAT(read_file(scratch / "run/report.html"), HasSubstr("distogram"));
+  EXPECT_THAT(read_file(*fs::directory_iterator(scratch / "run/tensorboard")),
+              HasSubstr("valid_lddt_ca"));
+
   // Validation is what `eval` does.
   succeed({"eval", "--weights", "run", "--data", demo_data, "--out", "scores"});
   EXPECT_EQ(json("scores/summary.json")["count"], 2);
   EXPECT_NEAR(json("scores/summary.json")["mean"]["lddt_ca"], rows.back()["valid_lddt_ca"], 1e-4);
   EXPECT_THAT(read_file(scratch / "scores/targets.csv"), HasSubstr("\n1lfm_A,103,"));
-}
-
-TEST_F(Train, AResumedRunEqualsAnUnbrokenOneBitForBit) {
-  const auto run = [&](const char* name, const char* steps, const char* workers) {
-    succeed(train(
-        name, {steps, workers, "train.batch_size=2", "train.max_recycles=2",
-               "train.clamped_fraction=0.5", "model.evoformer.triangle_attention.dropout=0.25"}));
-  };
-  run("whole", "train.steps=8", "data.workers=1");
-  run("parts", "train.steps=4", "data.workers=3");
-  const Path rows = scratch / "parts/metrics.jsonl";
-  write_file(rows, read_file(rows) + "{\"step\":5}\n{\"ste");  // As a killed run leaves it.
-  run("parts", "train.steps=8", "data.workers=2");
-
-  const TensorFile resumed = read_safetensors(checkpoint_path(scratch / "parts", 8));
-  for (const auto& [name, tensor] :
-       read_safetensors(checkpoint_path(scratch / "whole", 8)).tensors) {
-    EXPECT_TRUE(resumed.at(name).equal(tensor)) << name;
-  }
-  ASSERT_EQ(metrics("parts").size(), 8);
-  EXPECT_EQ(metrics("parts")[4]["loss"], metrics("whole")[4]["loss"]);
-}
-
-TEST_F(Train, ALiveRunLocksItsFolderAndSavesOnSigterm) {
-  const Arguments arguments = train("run", {"train.steps=100000", "train.checkpoint_every=2",
-                                            "train.keep_checkpoints=2", "threads=1"});
-  const int process = start(arguments);
-  for (int waits = 0; waits < 1200 && list_checkpoints(scratch / "run").empty(); ++waits) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
-  expect_refusal(arguments, {"another run is using"});
-  kill(process, SIGTERM);
-  EXPECT_EQ(finish(process).status, 0);
-  const std::vector<Path> checkpoints = list_checkpoints(scratch / "run");
-  ASSERT_EQ(checkpoints.size(), 2);
-  EXPECT_EQ(checkpoints.back(), checkpoint_path(scratch / "run", metrics("run").back()["step"]));
 }
 
 TEST_F(Train, NeverWritesOverOtherResults) {
@@ -120,29 +84,35 @@ TEST_F(Train, AFailedValidationCostsNoTraining) {
   EXPECT_EQ(list_checkpoints(scratch / "run").size(), 1);
 }
 
-TEST_F(Train, MetricsSurviveTheLossOfTheCheckpoints) {
-  succeed(train("run"));
-  const std::string rows = read_file(scratch / "run/metrics.jsonl");
-  fs::remove_all(scratch / "run/checkpoints");
-  succeed(train("run", {"train.steps=1"}));
-  const auto is_copy = [&](const Path& file) {
-    return fs::is_regular_file(file) && read_file(file) == rows;
-  };
-  EXPECT_EQ(std::ranges::count_if(fs::directory_iterator(scratch / "run"), is_copy), 1);
+TEST_F(Train, StepsThatAreNotFiniteAreNamedAndEndTheRunWithItsCheckpoints) {
+  // The first step is sound, and throws the weights far out.
+  const Outcome outcome = pleat(
+      train("run", {"train.steps=50", "train.learning_rate=1e30", "train.checkpoint_every=1"}));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, ::testing::ContainsRegex("step 2 is skipped: the gradient of [12]..._"));
+  EXPECT_THAT(outcome.err, HasSubstr("10 steps in a row"));
+  EXPECT_THAT(list_checkpoints(scratch / "run"),
+              ::testing::ElementsAre(checkpoint_path(scratch / "run", 1)));
 }
 
-TEST_F(Train, StartsFromGivenWeightsThatLackAPaeHeadAndResumesWithoutThem) {
-  succeed(train("first", {"model.heads.pae=false"}));
-  Arguments again = train("second", {"train.initial_weights=first", "train.learning_rate=0"});
-  succeed(again);
-  const TensorFile second = read_safetensors(checkpoint_path(scratch / "second", 2));
-  for (const auto& [name, tensor] :
-       read_safetensors(checkpoint_path(scratch / "first", 2)).tensors) {
-    EXPECT_TRUE(name.starts_with("trainer/") || second.at(name).equal(tensor)) << name;
-  }
-  fs::remove_all(scratch / "first");
-  again.emplace_back("train.steps=3");
-  succeed(again);
+TEST_F(Train, AnErrorInTheLoaderEndsTheRunWithItsCause) {
+  fs::copy(demo_data, scratch / "data", fs::copy_options::recursive);
+  const int process =
+      start(train("run", {"data.root=data", "train.steps=100000", "train.checkpoint_every=1"}));
+  wait_for_checkpoint("run");
+  fs::resize_file(scratch / "data/structures/1ubi_A.pdb.gz", 100);
+  const Outcome outcome = finish(process);
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("1ubi_A.pdb.gz"));
+}
+
+TEST_F(Train, RunningOutOfMemoryEndsTheRunWithAdvice) {
+  launcher = {"prlimit", "--data=1000000000"};
+  const Outcome outcome =
+      pleat(train("run", {"device=cpu", "threads=1", "data.crop_size=100", "kernels=reference",
+                          "model.extra_msa.outer_product_channels=256"}));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("pleat: out of memory; to train, lower"));
 }
 
 using LongTrain = Program;

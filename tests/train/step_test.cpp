@@ -3,6 +3,7 @@
 #include "tests/train/blind_device.h"
 #include "tools/bench/synthetic.h"
 #include "train/backpropagator.h"
+#include "train/gradient_sum.h"
 
 namespace pleat::testing {
 namespace {
@@ -52,6 +53,37 @@ TEST(Step, NeverWaitsForTheDeviceOrCopiesFromTheHost) {
     optimizer.step(1, 1);
   }
   EXPECT_THAT(BlindDevice::operations_on_the_host(), ::testing::IsEmpty());
+}
+
+/// Notes each tensor as it is when its sum starts.
+struct WatchedSums : TensorSums {
+  void start(const Tensor& tensor) override { started.emplace_back(tensor, tensor.clone()); }
+  void finish() override {}
+  std::vector<std::pair<Tensor, Tensor>> started;
+};
+
+TEST(Step, GradientsAreSummedDuringTheBackwardPassAndOnlyOnceTheyAreFinal) {
+  for (const double activation_gib : {0, 1}) {
+    ModelConfig config = tiny_config();
+    config.evoformer.blocks = 3;
+    const AlphaFold model = random_model(config);
+    const Optimizer optimizer(*model.ptr(), {});
+    WatchedSums sums;
+    GradientSum sum(model, optimizer.parameters(), sums);
+    Backpropagator backpropagate(model, {}, {}, activation_gib);
+    backpropagate(padded_sample(9, 0));
+    EXPECT_THAT(sums.started, ::testing::IsEmpty());
+    sum.overlap_next_pass();
+    backpropagate(padded_sample(10, 1));
+    EXPECT_EQ(sums.started.size(), 3);
+    sum.finish();
+
+    Tensors seen;
+    for (const auto& [tensor, at_start] : sums.started) {
+      seen.insert(seen.begin(), at_start);
+    }
+    EXPECT_TRUE(torch::cat(seen).equal(optimizer.parameters().gradients));
+  }
 }
 
 /// Replays by calling the function again, which reads the same tensors, as a CUDA graph would.

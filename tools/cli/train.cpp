@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "tools/cli/commands.h"
+#include "train/setup.h"
 #include "train/trainer.h"
 
 namespace pleat::cli {
@@ -8,10 +9,13 @@ namespace {
 
 std::atomic<bool> stop_requested = false;
 
-/// The first signal asks for a checkpoint; a second one ends the process as usual.
+/// A signal asks for a checkpoint. A second Ctrl-C ends the process at once; schedulers and
+/// launchers may well send the others twice.
 void request_stop(int signal) {
   stop_requested = true;
-  std::signal(signal, SIG_DFL);
+  if (signal == SIGINT) {
+    std::signal(signal, SIG_DFL);
+  }
 }
 
 struct Train {
@@ -26,13 +30,12 @@ struct Train {
   }
 
   void run() const {
-    RunConfig config;
-    Settings(config).read(config_file);
-    Settings(config).apply(overrides);
     for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
       std::signal(signal, request_stop);
     }
-    train(config, out, stop_requested);
+    std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+    const Ranks ranks;
+    train(read_run_config(config_file, overrides, out), out, ranks, stop_requested);
   }
 };
 
