@@ -51,7 +51,7 @@ class Trainer {
         optimizer_(*model_, config.train.optimizer, Seed(config.seed).at("adapters")),
         splits_(prepare_in_turn(config, ranks)) {
     if (ranks.leads()) {
-      folder_ = std::make_unique<RunFolder>(run, config, 0);
+      folder_ = std::make_unique<RunFolder>(run, config, splits_.fingerprint);
       position_ = folder_->restore(optimizer_);
     }
     follow_leader();
