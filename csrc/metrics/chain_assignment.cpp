@@ -1,7 +1,6 @@
 #include "metrics/chain_assignment.h"
 
 #include <map>
-#include <numeric>
 
 #include "metrics/neighbors.h"
 
@@ -14,14 +13,18 @@ constexpr size_t kChoices = 8;
 /// all 8! of eight chains are cheap. With many, each has its own to compute.
 constexpr size_t kBudgetForFewCopies = size_t{8} * 40320;
 constexpr size_t kBudgetForManyCopies = 2048;
-constexpr size_t kNarrowestBeam = 16;
-constexpr double kTieBreak = 1e-4;
+constexpr size_t kFewestStarts = 16;
+
+/// Weights, beside DockQ, of how well the chains superpose as one body. The second guides a search
+/// through a model whose interfaces are too poor to do so.
+constexpr double kTieBreak = 1e-5;
+constexpr double kGuide = 1;
 
 /// The centres of a structure's chains.
 struct Layout {
   std::vector<bio::Vec3> centers;
   bio::Vec3 middle;
-  double residues = 0;  ///< With an alpha carbon
+  double mean_atoms = 0;  ///< Of a chain's backbone
 
   explicit Layout(const bio::Structure& structure) {
     for (const bio::Chain& chain : structure.chains) {
@@ -32,7 +35,8 @@ struct Layout {
         }
       }
       centers.push_back(bounding_sphere(trace).center);
-      residues += static_cast<double>(trace.size());
+      mean_atoms +=
+          4 * static_cast<double>(trace.size()) / static_cast<double>(structure.chains.size());
     }
     middle = bounding_sphere(centers).center;
   }
@@ -40,15 +44,67 @@ struct Layout {
   float eccentricity(size_t chain) const { return bio::distance(centers[chain], middle); }
 };
 
-struct Assignment {
-  std::vector<const Subunit*> subunits;  ///< For each native chain; null if it has none yet
-  Moments backbone;                      ///< Of them all
-  double dockq_sum = 0;
-  double merit = 0;  ///< That sum, and a little for how well the subunits superpose as one body
+/// The placing of one native chain.
+struct Step {
+  int chain;
+  std::vector<const Interface*> interfaces;  ///< With the chains of earlier steps, largest first
+  size_t contacts = 0;                       ///< In those
+  size_t rivals = 0;                         ///< Later chains that share a candidate with it
 };
 
-/// Places the native's chains one by one, each beside those before it, and keeps the best
-/// partial assignments.
+int other_chain(const Interface& interface, int chain) {
+  return interface.receptor + interface.ligand - chain;
+}
+
+/// Each step takes the chain with the most contacts to those before it, or else the one with the
+/// fewest candidates. Chains without any are left out.
+std::vector<Step> plan_steps(const Candidates& candidates, std::span<const Interface> interfaces) {
+  std::vector<Step> steps;
+  for (int chain = 0; chain < std::ssize(candidates); ++chain) {
+    if (!candidates[chain].empty()) {
+      steps.push_back({chain});
+    }
+  }
+  for (auto step = steps.begin(); step != steps.end(); ++step) {
+    std::iter_swap(step, std::ranges::max_element(step, steps.end(), {}, [&](const Step& each) {
+                     return std::pair(each.contacts, -std::ssize(candidates[each.chain]));
+                   }));
+    std::ranges::stable_sort(step->interfaces, std::greater(),
+                             [](const Interface* each) { return each->contacts.size(); });
+    const std::span<Step> later(step + 1, steps.end());
+    for (const Interface& interface : interfaces) {
+      if (interface.receptor != step->chain && interface.ligand != step->chain) {
+        continue;
+      }
+      const auto other =
+          std::ranges::find(later, other_chain(interface, step->chain), &Step::chain);
+      if (other != later.end()) {
+        other->interfaces.push_back(&interface);
+        other->contacts += interface.contacts.size();
+      }
+    }
+    const auto is_shared = [&](const ChainPair& pair) {
+      return std::ranges::binary_search(candidates[step->chain], pair.model, {}, &ChainPair::model);
+    };
+    step->rivals = std::ranges::count_if(later, [&](const Step& each) {
+      return std::ranges::any_of(candidates[each.chain], is_shared);
+    });
+  }
+  return steps;
+}
+
+struct Assignment {
+  std::vector<const Subunit*> subunits;  ///< For each native chain; null if it has none
+  Moments backbone;                      ///< Of them all
+  double dockq_sum = 0;
+  double fit = 0;  ///< About their number, if they superpose exactly as one body
+
+  double merit(double fit_weight) const { return dockq_sum + fit_weight * fit; }
+};
+
+using Beam = std::vector<Assignment>;
+
+/// Places the native's chains one by one, and keeps the best partial assignments.
 class BeamSearch {
  public:
   BeamSearch(const bio::Structure& model, const bio::Structure& native,
@@ -57,96 +113,57 @@ class BeamSearch {
         model_(model),
         native_(native),
         candidates_(candidates),
-        interfaces_(candidates.size()),
-        waiting_(candidates.size()),
-        contacts_with_placed_(candidates.size()) {
-    for (const Interface& interface : interfaces) {
-      interfaces_[interface.receptor].push_back(&interface);
-      interfaces_[interface.ligand].push_back(&interface);
-    }
-    for (std::vector<const Interface*>& of_chain : interfaces_) {
-      std::ranges::stable_sort(of_chain, std::greater(),
-                               [](const Interface* each) { return each->contacts.size(); });
-    }
-    std::iota(waiting_.begin(), waiting_.end(), 0);
-    const bool has_few_copies =
-        std::ranges::all_of(candidates, [](const auto& pairs) { return pairs.size() <= kChoices; });
-    const size_t budget = has_few_copies ? kBudgetForFewCopies : kBudgetForManyCopies;
-    width_ = std::max(budget / candidates.size(), kNarrowestBeam);
-  }
+        steps_(plan_steps(candidates, interfaces)) {}
 
   /// Its subunits last as long as the search.
   Assignment run() {
-    std::vector<Assignment> beam{{.subunits = std::vector<const Subunit*>(candidates_.size())}};
-    while (!waiting_.empty()) {
-      beam = place(next_chain(), beam);
+    Assignment best{.subunits = std::vector<const Subunit*>(candidates_.size())};
+    if (std::ranges::all_of(candidates_, [](const auto& all) { return all.size() <= kChoices; })) {
+      return complete(best, steps_, kBudgetForFewCopies / candidates_.size(), kTieBreak);
+    }
+    // Each start has its own beam, or one that is out of register but lucky would crowd it out.
+    const Beam starts = place(steps_.front(), {best});
+    const size_t width = kBudgetForManyCopies / candidates_.size() / starts.size();
+    for (const Assignment& start : starts) {
+      for (const double fit_weight : {kTieBreak, kGuide}) {
+        const Assignment found = complete(start, std::span(steps_).subspan(1), width, fit_weight);
+        best = found.merit(kTieBreak) > best.merit(kTieBreak) ? found : best;
+      }
+      scores_.clear();
+    }
+    return best;
+  }
+
+ private:
+  size_t model_chain(const ChainPair& pair) const { return pair.model - first_model_chain_; }
+
+  Assignment complete(const Assignment& start, std::span<const Step> steps, size_t width,
+                      double fit_weight) {
+    Beam beam{start};
+    for (const Step& step : steps) {
+      beam = place(step, beam);
+      std::ranges::stable_sort(beam, std::greater(),
+                               [&](const Assignment& each) { return each.merit(fit_weight); });
+      beam.resize(std::clamp<size_t>(width, 1, beam.size()));
     }
     return beam.front();
   }
 
- private:
-  static int other_chain(const Interface& interface, int chain) {
-    return interface.receptor + interface.ligand - chain;
-  }
-
-  size_t model_chain(const ChainPair& pair) const { return pair.model - first_model_chain_; }
-
-  /// The one with the most contacts to those placed, or else with the fewest candidates.
-  int next_chain() {
-    const auto next = std::ranges::max_element(waiting_, {}, [&](int chain) {
-      return std::pair(contacts_with_placed_[chain], -std::ssize(candidates_[chain]));
-    });
-    const int chain = *next;
-    waiting_.erase(next);
-    for (const Interface* interface : interfaces_[chain]) {
-      contacts_with_placed_[other_chain(*interface, chain)] += interface->contacts.size();
-    }
-    return chain;
-  }
-
-  /// The next beam, best first.
-  std::vector<Assignment> place(int chain, std::span<const Assignment> beam) {
-    const size_t rivals = count_rivals(chain);
-    std::vector<Assignment> next;
+  /// Every likely way to go on from each assignment.
+  Beam place(const Step& step, const Beam& beam) {
+    Beam next;
     for (const Assignment& assignment : beam) {
-      std::vector<const ChainPair*> choices = free_candidates(chain, assignment);
-      const bool may_go_without = choices.size() <= rivals;
-      keep_likeliest(choices, chain, assignment);
+      std::vector<const ChainPair*> choices = free_candidates(step.chain, assignment);
+      const bool may_go_without = choices.size() <= step.rivals;
+      keep_likeliest(choices, step, assignment);
       for (const ChainPair* choice : choices) {
-        extend(next.emplace_back(assignment), chain, *choice);
+        extend(next.emplace_back(assignment), step, *choice);
       }
       if (may_go_without) {
         next.push_back(assignment);
       }
     }
-    scores_.clear();
-    std::ranges::stable_sort(next, std::greater(), &Assignment::merit);
-    next.resize(std::min(next.size(), width_));
     return next;
-  }
-
-  void extend(Assignment& assignment, int chain, const ChainPair& choice) {
-    const Subunit& subunit = subunits_.try_emplace(&choice, choice).first->second;
-    assignment.subunits[chain] = &subunit;
-    assignment.backbone += subunit.backbone;
-    for (const Interface* interface : interfaces_[chain]) {
-      assignment.dockq_sum += interface_score(*interface, assignment);
-    }
-    const double atoms_per_residue = assignment.backbone.count() / native_.residues;
-    const double fit = atoms_per_residue * scaled_chain_rmsd(assignment.backbone.least_rmsd());
-    assignment.merit = assignment.dockq_sum + kTieBreak * fit;
-  }
-
-  /// The waiting chains that could use a candidate of this one.
-  size_t count_rivals(int chain) const {
-    std::vector<bool> is_wanted(model_.centers.size());
-    for (const ChainPair& pair : candidates_[chain]) {
-      is_wanted[model_chain(pair)] = true;
-    }
-    return std::ranges::count_if(waiting_, [&](int other) {
-      return std::ranges::any_of(
-          candidates_[other], [&](const ChainPair& pair) { return is_wanted[model_chain(pair)]; });
-    });
   }
 
   std::vector<const ChainPair*> free_candidates(int chain, const Assignment& assignment) const {
@@ -165,10 +182,10 @@ class BeamSearch {
     return free;
   }
 
-  /// The placed subunit that has the most contacts with `chain`, or all of them if none has any.
-  const Moments& surroundings(int chain, const Assignment& assignment) const {
-    for (const Interface* interface : interfaces_[chain]) {
-      if (const Subunit* partner = assignment.subunits[other_chain(*interface, chain)]) {
+  /// The subunit that has the most contacts with the step's chain, or all of them if none has any.
+  static const Moments& surroundings(const Step& step, const Assignment& assignment) {
+    for (const Interface* interface : step.interfaces) {
+      if (const Subunit* partner = assignment.subunits[other_chain(*interface, step.chain)]) {
         return partner->backbone;
       }
     }
@@ -177,7 +194,7 @@ class BeamSearch {
 
   /// The superposition of its surroundings says where a chain should be. The first has only its
   /// distance from the middle to go by, which finds the register of a filament.
-  void keep_likeliest(std::vector<const ChainPair*>& choices, int chain,
+  void keep_likeliest(std::vector<const ChainPair*>& choices, const Step& step,
                       const Assignment& assignment) const {
     const auto keep = [&](size_t count, auto misfit) {
       count = std::min(count, choices.size());
@@ -189,18 +206,30 @@ class BeamSearch {
       return;
     }
     if (assignment.backbone.count() > 0) {
-      const Motion motion = surroundings(chain, assignment).superposition();
+      const Motion motion = surroundings(step, assignment).superposition();
       keep(kChoices, [&](size_t m) {
-        return squared_distance(motion(model_.centers[m]), native_.centers[chain]);
+        return squared_distance(motion(model_.centers[m]), native_.centers[step.chain]);
       });
     } else {
-      keep(width_, [&](size_t m) {
-        return std::abs(model_.eccentricity(m) - native_.eccentricity(chain));
+      keep(std::max(kBudgetForManyCopies / candidates_.size(), kFewestStarts), [&](size_t m) {
+        return std::abs(model_.eccentricity(m) - native_.eccentricity(step.chain));
       });
     }
   }
 
-  /// 0 unless both of its chains are placed.
+  void extend(Assignment& assignment, const Step& step, const ChainPair& choice) {
+    const Subunit& subunit = subunits_.try_emplace(&choice, choice).first->second;
+    assignment.subunits[step.chain] = &subunit;
+    for (const Interface* interface : step.interfaces) {
+      assignment.dockq_sum += interface_score(*interface, assignment);
+    }
+    assignment.backbone += subunit.backbone;
+    const Moments& backbone = assignment.backbone;
+    assignment.fit =
+        backbone.count() / native_.mean_atoms * scaled_chain_rmsd(backbone.least_rmsd());
+  }
+
+  /// 0 unless both of its chains have a subunit.
   double interface_score(const Interface& interface, const Assignment& assignment) {
     const Subunit* receptor = assignment.subunits[interface.receptor];
     const Subunit* ligand = assignment.subunits[interface.ligand];
@@ -218,12 +247,9 @@ class BeamSearch {
   Layout model_;
   Layout native_;
   const Candidates& candidates_;
-  std::vector<std::vector<const Interface*>> interfaces_;  ///< Of each native chain, largest first
-  size_t width_;
-  std::vector<int> waiting_;
-  std::vector<size_t> contacts_with_placed_;
+  std::vector<Step> steps_;
   std::map<const ChainPair*, Subunit> subunits_;
-  std::map<std::pair<const Subunit*, const Subunit*>, double> scores_;  ///< In this step
+  std::map<std::pair<const Subunit*, const Subunit*>, double> scores_;
 };
 
 }  // namespace

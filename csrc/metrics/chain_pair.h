@@ -28,7 +28,7 @@ struct ResiduePair {
 /// One for each residue of each native chain, in order.
 std::vector<ResiduePair> residue_pairs(std::span<const ChainPair> chains);
 
-/// For each native chain, its pairs with those chains of the model that could stand for it.
+/// For each native chain, its pairs with the model's chains that could stand for it, in order.
 using Candidates = std::vector<std::vector<ChainPair>>;
 
 /// Chains could stand for each other if their sequences are related and no others are clearly

@@ -112,16 +112,19 @@ class AllAtoms {
     constexpr float kWidestTile = 12;  // Å; a break in the chain starts another tile
     std::vector<Sphere> bounds;
     std::vector<bio::Vec3> members;
-    for (auto atom = atoms_.begin(); atom != atoms_.end(); members.clear()) {
+    for (auto atom = atoms_.begin(); atom != atoms_.end();) {
       Tile& tile = tiles_.emplace_back();
-      do {
+      const bio::Vec3 first = atom->native;
+      for (members.clear(); atom != atoms_.end() && members.size() < kTileSize; ++atom) {
+        if (bio::distance(atom->native, first) > kWidestTile) {
+          break;
+        }
         atom->tile = bounds.size();
         atom->place = members.size();
         tile.place(atom->place, atom->model, atom->native);
         tile.label[atom->place] = atom->label;
         members.push_back(atom->native);
-      } while (++atom != atoms_.end() && members.size() < kTileSize &&
-               bio::distance(atom->native, members[0]) < kWidestTile);
+      }
       bounds.push_back(bounding_sphere(members));
     }
     return bounds;

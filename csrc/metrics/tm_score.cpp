@@ -1,8 +1,8 @@
 #include "metrics/tm_score.h"
 
 #include <numeric>
-#include <set>
 #include <stdexcept>
+#include <unordered_set>
 
 #include "metrics/kernels.h"
 
@@ -24,6 +24,11 @@ float distance_scale(int64_t length) {
 
 /// Some residues, as the places where runs of them start and end, in turns.
 using Selection = std::vector<int>;
+
+size_t hash(const Selection& selection) {
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(selection.data()), selection.size() * sizeof(int)});
+}
 
 /// Superposes on a fragment, then again on the residues which that brought near, and so on, and
 /// keeps the best of each score that it meets.
@@ -58,7 +63,7 @@ class Search {
     superpose();
     select(cutoff - 1);
     // Most fragments soon lead to a selection that another has led to, and so to nothing new.
-    for (int i = 0; i < kRefinements && tried_.insert(selection_).second; ++i) {
+    for (int i = 0; i < kRefinements && tried_.insert(hash(selection_)).second; ++i) {
       superpose();
       select(cutoff + 1);
     }
@@ -110,7 +115,7 @@ class Search {
   std::vector<Moments> sums_before_;  ///< Over the residues before each place
   std::vector<float> squared_distances_;
   Selection selection_;
-  std::set<Selection> tried_;
+  std::unordered_set<size_t> tried_;  ///< Hashes of selections
   Closeness best_;
 };
 

@@ -55,6 +55,23 @@ TEST(Complex, CopiesAreFoundWhateverTheirOrder) {
   }
 }
 
+TEST(Complex, ALatticeOfCopiesIsFoundInRegister) {
+  Random random(Seed(8));
+  const bio::Chain unit = ubiquitin();
+  bio::Structure native;
+  for (const float x : {0.F, 26.F, 52.F}) {
+    for (const float y : {0.F, 27.F, 54.F}) {
+      for (const float z : {0.F, 26.F, 52.F}) {
+        native.chains.push_back(moved(unit, shift({x, y, z})));
+      }
+    }
+  }
+  // With shifts of 5 Å along each axis, few interfaces say anything. The shape of the whole does.
+  bio::Structure model = shaken(native, 5, random);
+  random.shuffle(model.chains);
+  EXPECT_NEAR(score(model, native).scores.rmsd.value(), 5 * std::sqrt(3), 1.5);
+}
+
 TEST(Complex, NoOtherAssignmentOfAPoorModelHasAHigherDockQ) {
   Random random(Seed(5));
   const bio::Structure native = filament(5);

@@ -7,11 +7,12 @@
 namespace pleat::cli {
 namespace {
 
-Json describe(const metrics::Comparison& comparison) {
+Json describe(const metrics::Comparison& comparison, bool in_full) {
+  const auto shown = [&](double value) { return in_full ? value : std::round(value * 1e4) / 1e4; };
   Json result;
   for (const auto& [name, member] : metrics::Scores::kColumns) {
     if (const std::optional<double> value = comparison.scores.*member) {
-      result[name] = *value;
+      result[name] = shown(*value);
     }
   }
   result["clashes"] = comparison.violations.clashes;
@@ -22,10 +23,10 @@ Json describe(const metrics::Comparison& comparison) {
   for (const auto& [receptor, ligand, dockq] : comparison.interfaces) {
     result["interfaces"].push_back({{"receptor", receptor},
                                     {"ligand", ligand},
-                                    {"dockq", dockq.score()},
-                                    {"fnat", dockq.fnat},
-                                    {"interface_rmsd", dockq.interface_rmsd},
-                                    {"ligand_rmsd", dockq.ligand_rmsd}});
+                                    {"dockq", shown(dockq.score())},
+                                    {"fnat", shown(dockq.fnat)},
+                                    {"interface_rmsd", shown(dockq.interface_rmsd)},
+                                    {"ligand_rmsd", shown(dockq.ligand_rmsd)}});
   }
   return result;
 }
@@ -57,7 +58,7 @@ struct Score {
     if (!unmatched.empty()) {
       note("{} has no chain for the native's {}", model, fmt::join(unmatched, ", "));
     }
-    print_result(describe(comparison), as_json);
+    print_result(describe(comparison, /*in_full=*/as_json), as_json);
   }
 };
 
