@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include <gemmi/eig3.hpp>
+#include <gemmi/math.hpp>
 
 namespace pleat::metrics {
 namespace {
@@ -16,7 +16,7 @@ gemmi::Mat33 axes_along(const gemmi::Vec3& first, const gemmi::Vec3& second) {
   }
   const gemmi::Vec3 x = first.normalized();
   gemmi::Vec3 normal = x.cross(second);
-  if (normal.length() <= kNegligible * first.length()) {
+  if (normal.length() <= kNegligible * second.length()) {
     normal = x.cross(std::abs(x.x) < 0.5 ? gemmi::Vec3(1, 0, 0) : gemmi::Vec3(0, 1, 0));
   }
   const gemmi::Vec3 z = normal.normalized();
@@ -24,19 +24,34 @@ gemmi::Mat33 axes_along(const gemmi::Vec3& first, const gemmi::Vec3& second) {
   return {x.x, x.y, x.z, y.x, y.y, y.z, z.x, z.y, z.z};
 }
 
-/// Turns the covariance's two leading right singular vectors into its left ones. QCP would be
-/// quicker, but fails where the answer is not unique, as for a model collapsed to a point.
+/// A unit eigenvector of a symmetric matrix for its largest eigenvalue.
+gemmi::Vec3 leading_eigenvector(const gemmi::Mat33& matrix) {
+  const gemmi::SMat33<double> symmetric{matrix[0][0], matrix[1][1], matrix[2][2],
+                                        matrix[0][1], matrix[0][2], matrix[1][2]};
+  const double value = std::ranges::max(symmetric.calculate_eigenvalues());
+  // It is normal to the rows of matrix - value I, of which the least parallel are the most exact.
+  std::array rows{matrix.row_copy(0), matrix.row_copy(1), matrix.row_copy(2)};
+  for (int i = 0; i < 3; ++i) {
+    rows[i].at(i) -= value;
+  }
+  const gemmi::Vec3 first = std::ranges::max(rows, {}, &gemmi::Vec3::length_sq);
+  const gemmi::Vec3 second = std::ranges::max(
+      rows, {}, [&](const gemmi::Vec3& row) { return first.cross(row).length_sq(); });
+  return axes_along(first, second).row_copy(2);
+}
+
+/// Turns the covariance's leading right singular vector into its left one, and then about that by
+/// the best angle. QCP, which gemmi has, fails where the answer is not unique, as for a model that
+/// has collapsed to a point.
 gemmi::Mat33 best_rotation(const gemmi::Mat33& covariance) {
-  const gemmi::Mat33 gram = covariance.transpose().multiply(covariance);
-  double values[3];
-  const gemmi::Mat33 vectors = gemmi::eigen_decomposition(
-      {gram[0][0], gram[1][1], gram[2][2], gram[0][1], gram[0][2], gram[1][2]}, values);
-  std::array order{0, 1, 2};
-  std::ranges::sort(order, std::greater(), [&](int i) { return values[i]; });
-  const gemmi::Vec3 first = vectors.column_copy(order[0]);
-  const gemmi::Vec3 second = vectors.column_copy(order[1]);
-  const gemmi::Mat33 to = axes_along(covariance.multiply(first), covariance.multiply(second));
-  return to.transpose().multiply(axes_along(first, second));
+  const gemmi::Vec3 axis = leading_eigenvector(covariance.transpose().multiply(covariance));
+  const gemmi::Mat33 from = axes_along(axis, {});
+  const gemmi::Vec3 y = covariance.multiply(from.row_copy(1));
+  const gemmi::Vec3 z = covariance.multiply(from.row_copy(2));
+  const gemmi::Vec3 x = covariance.multiply(axis);
+  // With the new x axis fixed, the new y axis best lies along y, and the new z axis along z.
+  const gemmi::Mat33 to = axes_along(x, x.length() * y + z.cross(x));
+  return to.transpose().multiply(from);
 }
 
 }  // namespace

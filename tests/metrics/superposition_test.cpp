@@ -19,12 +19,25 @@ TEST(Superposition, UndoesAnyTurnAndShift) {
   }
 }
 
-TEST(Superposition, NeverReflects) {
-  // The best that a turn can do for this mirror image leaves two of its six points 2 Å off.
-  const Points native{{3, 0, 0}, {-3, 0, 0}, {0, 2, 0}, {0, -2, 0}, {0, 0, 1}, {0, 0, -1}};
-  Points mirrored = native;
-  std::swap(mirrored[0], mirrored[1]);
-  EXPECT_NEAR(Moments(mirrored, native).least_rmsd(), std::sqrt(8.0 / 6), 1e-9);
+TEST(Superposition, NeverReflectsHoweverSymmetricTheShape) {
+  const auto octahedron = [](bio::Vec3 radii, double degrees) {
+    Points points(6);
+    for (size_t i = 0; i < points.size(); ++i) {
+      points[i][i / 2] = i % 2 == 0 ? radii[i / 2] : -radii[i / 2];
+      const auto [x, y, z] = turn(degrees)(points[i]);
+      points[i] = turn(2 * degrees)({y, z, x});
+    }
+    return points;
+  };
+  for (const auto& [x, y, z] : Points{{3, 2, 1}, {2, 2, 2}, {2, 2, 1}, {2, 1, 1}, {2, 2, 0}}) {
+    for (int degrees = 0; degrees < 360; degrees += 15) {
+      const Points native = octahedron({x, y, z}, 0);
+      EXPECT_NEAR(Moments(octahedron({x, y, z}, degrees), native).least_rmsd(), 0, 1e-6);
+      // The best that a turn can do for a mirror image leaves the two innermost points exchanged.
+      EXPECT_NEAR(Moments(octahedron({-x, y, z}, degrees), native).least_rmsd(),
+                  2 * z / std::sqrt(3), 1e-6);
+    }
+  }
 }
 
 TEST(Superposition, CopesWithPointsOnALineOrInOnePlace) {
