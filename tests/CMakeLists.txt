@@ -33,6 +33,7 @@ pleat_library(torch_support TORCH PUBLIC pleat_support pleat_bench)
 foreach(folder runtime geometry data model loss weights train parity)
   pleat_tests(${folder} TORCH PRIVATE pleat_torch_support nlohmann_json::nlohmann_json)
 endforeach()
+target_link_libraries(test_weights PRIVATE ZLIB::ZLIB)
 
 pleat_tests(cli TORCH PRIVATE pleat_torch_support nlohmann_json::nlohmann_json)
 target_compile_definitions(test_cli PRIVATE PLEAT_PROGRAM="$<TARGET_FILE:pleat>")

@@ -7,8 +7,6 @@
 /// the heads as a dimension, and the blocks of a stack share one array.
 namespace pleat {
 
-inline constexpr std::string_view kAlphaFoldRoot = "alphafold/alphafold_iteration/";
-
 /// `parameters` are named as in a model made from `config`.
 NamedTensors to_alphafold(const NamedTensors& parameters, const ModelConfig& config);
 

@@ -2,10 +2,10 @@
 
 #include "weights/named_tensors.h"
 
-/// NumPy's archives of arrays. Metadata lives in the archive's comment, which NumPy ignores.
+/// NumPy's archives of arrays.
 namespace pleat {
 
-/// Arrays of text or of Python objects are left out, unread.
+/// Arrays of text or of Python objects are left out.
 TensorFile read_npz(const Path& path);
 
 void write_npz(const TensorFile& file);

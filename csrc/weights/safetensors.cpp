@@ -11,14 +11,13 @@
 
 #include "base/text.h"
 #include "weights/format_version.h"
+#include "weights/size_limits.h"
 
 namespace pleat {
 namespace {
 
 using nlohmann::json;
 using Metadata = decltype(TensorFile::metadata);
-
-constexpr uint64_t kLargestHeader = 16 << 20;  // A checkpoint of the full model needs 3 MiB.
 
 constexpr const char* kMetadataKey = "__metadata__";
 constexpr const char* kHeaderChecksumKey = "pleat_header_crc32";
@@ -55,9 +54,7 @@ std::string header_checksum(const Metadata& metadata, const std::vector<Entry>& 
 class Reader {
  public:
   explicit Reader(const Path& path)
-      : file_{.path = path},
-        stream_(path, std::ios::binary),
-        left_(std::filesystem::file_size(path)) {
+      : file_{.path = path}, left_(tensor_file_size(path)), stream_(path, std::ios::binary) {
     if (!stream_) {
       fail("{}: cannot read: {}", path, std::strerror(errno));
     }
@@ -94,12 +91,11 @@ class Reader {
     uint64_t size = 0;
     read(&size, sizeof size);
     require_left(size);
-    if (size > kLargestHeader) {
-      fail("{}: the header is larger than the limit of {} MiB", file_.path, kLargestHeader >> 20);
-    }
+    require_small_index(file_.path, size);
     std::string text(size, '\0');
     read(text.data(), size);
 
+    std::ranges::replace(text, '\0', '\1');  // The parser would stop at a NUL, and not object.
     json header = json::parse(text);
     auto& items = header.get_ref<json::object_t&>();
     if (const auto metadata = items.extract(kMetadataKey)) {
@@ -163,8 +159,8 @@ class Reader {
   }
 
   TensorFile file_;
-  std::ifstream stream_;
   uint64_t left_;
+  std::ifstream stream_;
   std::vector<Entry> entries_;
 };
 
@@ -187,7 +183,6 @@ std::string header_text(Metadata metadata, const std::vector<Entry>& entries) {
 }  // namespace
 
 TensorFile read_safetensors(const Path& path, const NameFilter& wanted) {
-  require_file(path);
   return Reader(path).read_file(wanted);
 }
 

@@ -1,102 +1,141 @@
 #include "weights/weights.h"
 
-#include "base/error.h"
 #include "weights/alphafold_format.h"
 #include "weights/checkpoints.h"
 #include "weights/format_version.h"
+#include "weights/name_prefixes.h"
 #include "weights/npz.h"
-#include "weights/safetensors.h"
+#include "weights/openfold_format.h"
+#include "weights/parameter_shapes.h"
+#include "weights/torch_file.h"
 
 namespace pleat {
 namespace {
 
 constexpr const char* kCardKey = "pleat_config";
+constexpr std::string_view kRawPrefix = "trainer/weights/";
+
+const std::map<std::string, WeightsFormat> kExtensions{
+    {".safetensors", WeightsFormat::kSafetensors},
+    {".npz", WeightsFormat::kAlphaFold},
+    {".pt", WeightsFormat::kOpenFold},
+    {".pth", WeightsFormat::kOpenFold},
+    {".ckpt", WeightsFormat::kOpenFold}};
 
 /// Nothing if Pleat did not write the file.
 std::optional<ModelCard> stored_card(const TensorFile& file) {
+  require_known_version(file);
   if (!file.metadata.contains(kVersionKey) || !file.metadata.contains(kCardKey)) {
     return std::nullopt;
   }
-  require_known_version(file);
   ModelCard card;
   Settings(card).parse(file.metadata.at(kCardKey), file.path.string());
   return card;
 }
 
-ModelCard inferred_card(const TensorFile& file) {
-  ModelCard card{.model = infer_alphafold_config(file)};
-  if (!card.model.templates.enabled) {  // The official models give these rows to sequences.
+ModelCard official_card(const ModelConfig& model) {
+  ModelCard card{.model = model};
+  if (!model.templates.enabled) {  // The official models give these rows to sequences.
     card.predict.features.msa_rows += std::exchange(card.predict.features.templates, 0);
   }
   return card;
 }
 
-Weights read_alphafold(const Path& path) {
+[[noreturn]] void refuse_raw(const Path& path) {
+  fail("{}: has no raw weights, which only a training checkpoint holds", path);
+}
+
+Weights read_alphafold(const Path& path, WeightsSet set) {
+  if (set == WeightsSet::kRaw) {
+    refuse_raw(path);
+  }
   const TensorFile file = read_npz(path);
   const std::optional<ModelCard> stored = stored_card(file);
-  const ModelCard card = stored ? *stored : inferred_card(file);
+  const ModelCard card = stored ? *stored : official_card(infer_alphafold_config(file));
   return {card, {path, from_alphafold(file, card.model)}};
 }
 
-bool is_parameter(std::string_view name) { return !name.starts_with(kTrainerPrefix); }
-
-Weights from_own(TensorFile file) {
-  const std::optional<ModelCard> card = stored_card(file);
-  if (!card) {
-    fail("{}: not written by Pleat: it has no model config", file.path);
+Weights read_openfold(const Path& path, WeightsSet set) {
+  const std::optional<TensorFile> file = openfold_state_dict(read_torch_file(path), set);
+  if (!file) {
+    refuse_raw(path);
   }
-  return {*card, std::move(file)};
+  const std::optional<ModelCard> stored = stored_card(*file);
+  const ModelCard card = stored ? *stored : official_card(infer_openfold_config(*file));
+  return {card, {path, from_openfold(*file, card.model)}};
+}
+
+/// A run folder or a safetensors file.
+Weights read_own(const Path& path, WeightsSet set) {
+  const std::string_view prefix = set == WeightsSet::kRaw ? kRawPrefix : "";
+  const auto is_wanted = [&](std::string_view name) {
+    return name.starts_with(prefix) && !name.substr(prefix.size()).starts_with(kTrainerPrefix);
+  };
+  const std::optional<TensorFile> file = std::filesystem::is_directory(path)
+                                             ? read_newest_checkpoint(path, is_wanted)
+                                             : read_safetensors(path, is_wanted);
+  if (!file) {
+    fail("{}: this folder has no checkpoint", path);
+  }
+  const std::optional<ModelCard> card = stored_card(*file);
+  if (!card) {
+    fail("{}: not written by Pleat: it has no model config", file->path);
+  }
+  if (set == WeightsSet::kRaw && file->tensors.empty()) {
+    refuse_raw(file->path);
+  }
+  return {*card, under_prefix(*file, prefix)};
 }
 
 }  // namespace
 
-Weights read_weights(const Path& path) {
+bool names_weights(const Path& path) {
+  return std::filesystem::is_directory(path) || kExtensions.contains(format_extension(path));
+}
+
+Weights read_weights(const Path& path, WeightsSet set) {
   if (std::filesystem::is_directory(path)) {
-    std::optional<TensorFile> checkpoint = read_newest_checkpoint(path, is_parameter);
-    if (!checkpoint) {
-      fail("{}: this folder has no checkpoint", path);
-    }
-    return from_own(std::move(*checkpoint));
+    return read_own(path, set);
   }
   require_file(path);
-  const std::string extension = format_extension(path);
-  if (extension != ".npz" && extension != ".safetensors") {
-    fail("{}: weights must be a run folder, a .safetensors file or an .npz file", path);
+  const auto format = kExtensions.find(format_extension(path));
+  if (format == kExtensions.end()) {
+    fail("{}: weights must be a run folder, or a .safetensors, .npz, .pt or .ckpt file", path);
   }
-  return extension == ".npz" ? read_alphafold(path)
-                             : from_own(read_safetensors(path, is_parameter));
+  if (format->second == WeightsFormat::kSafetensors) {
+    return read_own(path, set);
+  }
+  return format->second == WeightsFormat::kAlphaFold ? read_alphafold(path, set)
+                                                     : read_openfold(path, set);
 }
 
 TensorFile to_file(const Weights& weights, WeightsFormat format, const Path& path) {
   ModelCard card = weights.card;
-  if (format == WeightsFormat::kAlphaFold && card.model.atom_encoder.enabled) {
-    fail(
-        "{}: AlphaFold 2's format has no place for this model's atom encoder "
-        "(model.atom_encoder.enabled); use --format safetensors",
-        path);
+  TensorFile file{
+      path,
+      weights.parameters.tensors,
+      {{kVersionKey, fmt::to_string(kFormatVersion)}, {kCardKey, Settings(card).yaml()}}};
+  if (format == WeightsFormat::kAlphaFold) {
+    file.tensors = to_alphafold(file.tensors, card.model);
+  } else if (format == WeightsFormat::kOpenFold) {
+    file.tensors = to_openfold(file.tensors, card.model);
   }
-  const NamedTensors& tensors = weights.parameters.tensors;
-  return {path,
-          format == WeightsFormat::kAlphaFold ? to_alphafold(tensors, card.model) : tensors,
-          {{kVersionKey, fmt::to_string(kFormatVersion)}, {kCardKey, Settings(card).yaml()}}};
+  return file;
 }
 
 void load_parameters(torch::nn::Module& module, const TensorFile& file) {
   const NamedTensors parameters = parameters_of(module);
+  require_shapes(file, parameters);
   for (const auto& [name, parameter] : parameters) {
-    parameter.copy_(file.at(name, parameter.sizes()));
+    parameter.copy_(file.at(name));
     if (!std::isfinite(parameter.sum().item<float>())) {
       fail("{}: the tensor {} holds values that are not finite", file.path, name);
-    }
-  }
-  for (const auto& [name, tensor] : file.tensors) {
-    if (!parameters.contains(name)) {
-      fail("{}: the tensor {} has no place in this model", file.path, name);
     }
   }
 }
 
 AlphaFold build_model(const Weights& weights, torch::Device device) {
+  require_shapes(weights.parameters, parameter_shapes(weights.card.model, weights.parameters.path));
   AlphaFold model(weights.card.model);
   load_parameters(*model, weights.parameters);
   model->to(device);

@@ -36,12 +36,19 @@ struct Weights {
 /// A checkpoint is a weights file that also has tensors whose names start with this.
 inline constexpr std::string_view kTrainerPrefix = "trainer/";
 
-/// Reads a run folder's newest checkpoint, a .safetensors file of Pleat's, or AlphaFold's .npz.
-Weights read_weights(const Path& path);
+/// A checkpoint has both the moving average of the weights and the optimiser's own.
+enum class WeightsSet { kAveraged, kRaw };
 
-enum class WeightsFormat { kSafetensors, kAlphaFold };
+/// Whether `path` is a folder, or has the extension of a weights file.
+bool names_weights(const Path& path);
 
-/// The weights as a file of that format at `path`, ready to be written.
+/// Reads a run folder's newest whole checkpoint, a .safetensors file of Pleat's, AlphaFold's .npz,
+/// or OpenFold's .pt or .ckpt. A file with one set of weights counts as averaged.
+Weights read_weights(const Path& path, WeightsSet set = WeightsSet::kAveraged);
+
+enum class WeightsFormat { kSafetensors, kAlphaFold, kOpenFold };
+
+/// The weights as a file at `path`, ready to be written. The format must have a place for each.
 TensorFile to_file(const Weights& weights, WeightsFormat format, const Path& path);
 
 /// Copies the file's tensors into `module`. Names and shapes must agree, and values be finite.

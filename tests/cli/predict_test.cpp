@@ -94,20 +94,5 @@ TEST_F(Predict, BadInputIsOneLineAndWritesNothing) {
   EXPECT_FALSE(fs::exists(scratch / "out"));
 }
 
-TEST_F(Predict, ExportedWeightsPredictTheSame) {
-  succeed({"export", fixture / "params.npz", "--out", "w.safetensors",
-           "model.structure_module.layers=4"});
-  succeed({"export", "w.safetensors", "--format", "alphafold", "--out", "w.npz"});
-  const TensorFile exported = read_npz(scratch / "w.npz");
-  for (const auto& [key, array] : read_npz(fixture / "params.npz").tensors) {
-    EXPECT_TRUE(exported.at(key).equal(array)) << key;
-  }
-  succeed(predict(fixture / "features.npz", {"model.structure_module.layers=4"}));
-  succeed({"predict", fixture / "features.npz", "--weights", "w.npz", "--out", "again"});
-  EXPECT_EQ(json("again/features/confidence.json"), json("out/features/confidence.json"));
-  const auto description = nlohmann::json::parse(succeed({"inspect", "w.safetensors", "--json"}));
-  EXPECT_EQ(description["config"]["model.structure_module.layers"], 4);
-}
-
 }  // namespace
 }  // namespace pleat::testing

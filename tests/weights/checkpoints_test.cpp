@@ -1,8 +1,7 @@
 #include "weights/checkpoints.h"
 
-#include <fstream>
-
 #include "tests/torch_support/tensors.h"
+#include "tests/weights/quick_file.h"
 #include "weights/weights.h"
 
 namespace pleat::testing {
@@ -81,7 +80,7 @@ TEST_F(Checkpoints, EveryFlippedBitIsNoticed) {
   for (size_t bit = 0; bit < 8 * whole.size(); ++bit) {
     std::string bytes = whole;
     bytes[bit / 8] = static_cast<char>(bytes[bit / 8] ^ (1 << bit % 8));
-    std::ofstream(path, std::ios::binary) << bytes;
+    write_quickly(path, bytes);
     EXPECT_THAT([&] { read_safetensors(path); }, ::testing::Throws<InputError>()) << bit;
   }
 }

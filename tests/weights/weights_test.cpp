@@ -73,6 +73,32 @@ TEST_F(StoredWeights, AFlippedBitInAnArchiveIsNoticed) {
   EXPECT_THAT([&] { read_npz(scratch.write("w.npz", bytes)); }, FailsWith("w.npz", "corrupt"));
 }
 
+TEST_F(StoredWeights, DeepMindsArraysAloneShowEveryWidth) {
+  ModelConfig& model = weights.card.model;
+  model.evoformer.blocks = 11;
+  model.evoformer.column_attention = {.heads = 3, .head_channels = 5};
+  model.structure_module.transition_layers = 2;
+  weights.parameters.tensors = parameters_of(*random_model(model));
+  write_npz({scratch / "w.npz", as_npz().tensors});
+  Weights read = read_weights(scratch / "w.npz");
+  for (const std::string& key : Settings(read.card.model).differences(Settings(model))) {
+    EXPECT_TRUE(key.ends_with("dropout") || key == "structure_module.layers") << key;
+  }
+  for (const auto& [key, tensor] : weights.parameters.tensors) {
+    EXPECT_TRUE(read.parameters.at(key).equal(tensor)) << key;
+  }
+}
+
+TEST_F(StoredWeights, AConfigThatAsksForTerabytesIsRefusedBeforeTheModelIsMade) {
+  weights.card.model.evoformer.outer_product_channels = 60'000;
+  weights.card.model.pair_channels = 60'000;
+  write_safetensors(as_safetensors());
+  EXPECT_THAT(loading("w.safetensors"), FailsWith("has shape", "60000"));
+  weights.card.model.evoformer.blocks = 1'000'000'000;
+  write_safetensors(as_safetensors());
+  EXPECT_THAT(loading("w.safetensors"), FailsWith("model.evoformer.blocks", "limit of 512"));
+}
+
 TEST_F(StoredWeights, ALaterFormatVersionIsRefused) {
   TensorFile file = as_safetensors();
   file.metadata.at("pleat_format") = "2";

@@ -1,42 +1,50 @@
+#include "weights/export.h"
+
 #include "base/error.h"
 #include "base/text.h"
 #include "tools/cli/model_options.h"
-#include "weights/npz.h"
-#include "weights/safetensors.h"
 
 namespace pleat::cli {
 namespace {
 
+struct Format {
+  WeightsFormat format;
+  std::string_view extension;
+};
+
+const std::map<std::string, Format> kFormats{
+    {"safetensors", {WeightsFormat::kSafetensors, ".safetensors"}},
+    {"alphafold", {WeightsFormat::kAlphaFold, ".npz"}},
+    {"openfold", {WeightsFormat::kOpenFold, ".pt"}}};
+
 struct Export {
   Path source;
   std::string format = "safetensors";
+  std::string precision = "float32";
+  bool is_raw = false;
   Path out;
   std::vector<std::string> overrides;
 
   void declare(CLI::App& parser) {
     parser.add_option("weights", source, kWeightsHelp)->required();
     parser.add_option("overrides", overrides, "key=value settings to store: predict.*, model.*");
-    parser.add_option("--format", format)
-        ->check(CLI::IsMember({"safetensors", "alphafold"}))
+    parser.add_option("--format", format)->check(CLI::IsMember(kFormats))->capture_default_str();
+    parser.add_option("--precision", precision)
+        ->check(CLI::IsMember({"float32", "bfloat16"}))
         ->capture_default_str();
-    parser.add_option("--out", out, "A new .safetensors or .npz file")->required();
+    parser.add_flag("--raw", is_raw, "A checkpoint's latest weights, not their moving average");
+    parser.add_option("--out", out, "A new .safetensors, .npz or .pt file")->required();
   }
 
   void run() const {
-    const bool is_alphafold = format == "alphafold";
-    const std::string_view extension = is_alphafold ? ".npz" : ".safetensors";
+    const auto [kind, extension] = kFormats.at(format);
     if (lower_case(out.extension().string()) != extension) {
       fail("{}: with --format {}, the file's name must end in {}", out, format, extension);
     }
     require_unused(out);
-    Weights weights = read_weights(source);
+    Weights weights = read_weights(source, is_raw ? WeightsSet::kRaw : WeightsSet::kAveraged);
     Settings(weights.card).apply(overrides);
-    weights.parameters.tensors = parameters_of(*build_model(weights, torch::kCPU));  // Checks them.
-    if (is_alphafold) {
-      write_npz(to_file(weights, WeightsFormat::kAlphaFold, out));
-    } else {
-      write_safetensors(to_file(weights, WeightsFormat::kSafetensors, out));
-    }
+    export_weights(weights, kind, precision == "float32" ? torch::kFloat32 : torch::kBFloat16, out);
     fmt::print("{}\n", out);
   }
 };
@@ -44,8 +52,8 @@ struct Export {
 }  // namespace
 
 void add_export(CLI::App& app) {
-  add_command<Export>(app, "export", "Write a model's averaged weights for Pleat or AlphaFold",
-                      "pleat export RUN --format alphafold --out params.npz");
+  add_command<Export>(app, "export", "Write a model's weights for Pleat, AlphaFold or OpenFold",
+                      "pleat export RUN --format openfold --out weights.pt");
 }
 
 }  // namespace pleat::cli

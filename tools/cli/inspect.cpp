@@ -68,8 +68,7 @@ struct Inspect {
   }
 
   Json describe() const {
-    const std::string extension = format_extension(file);
-    if (std::filesystem::is_directory(file) || extension == ".npz" || extension == ".safetensors") {
+    if (names_weights(file)) {
       return describe_weights(file);
     }
     require_file(file);
@@ -81,7 +80,7 @@ struct Inspect {
       case FileKind::kFasta:
         return describe_fasta(file);
       default:
-        fail("{}: expected a .cif, .pdb, .a3m, .sto, .fasta, .safetensors or .npz file", file);
+        fail("{}: expected a .cif, .pdb, .a3m, .sto, .fasta, .safetensors, .npz or .pt file", file);
     }
   }
 

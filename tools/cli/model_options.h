@@ -6,7 +6,7 @@
 
 namespace pleat::cli {
 
-inline constexpr const char* kWeightsHelp = "A run folder, a .safetensors file or an .npz file";
+inline constexpr const char* kWeightsHelp = "A run folder, or a .safetensors, .npz or .pt file";
 
 /// The arguments of the commands that run a stored model.
 class ModelOptions {
