@@ -67,7 +67,7 @@ pleat_library(tools/bench TORCH PUBLIC pleat_train)
 
 add_executable(pleat)
 pleat_populate(pleat ${PROJECT_SOURCE_DIR}/tools/cli TORCH
-  PRIVATE pleat_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE pleat_bench CLI11::CLI11 nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 target_compile_definitions(pleat PRIVATE CLI11_COMPILE PLEAT_VERSION="${PROJECT_VERSION}")
 
 if(PLEAT_BUILD_TESTS)

@@ -45,8 +45,7 @@ Evaluation evaluate(Predictor& predictor, const Dataset& dataset, int64_t first,
         .lddt_ca = metrics::lddt_ca(prediction.chain, native),
         .contact_precision = metrics::contact_precision(values_of(prediction.contacts), native),
         .plddt = prediction.plddt.mean().item<double>()};
-    evaluation.targets.push_back(
-        {files.id, example.alignment.length(), example.alignment.depth(), scores});
+    evaluation.targets.push_back({files.id, scores});
     progress.update(static_cast<double>(index + 1) / static_cast<double>(dataset.size()), files.id);
   }
   return evaluation;

@@ -3,6 +3,7 @@
 #include "data/dataset.h"
 #include "predict/predictor.h"
 
+/// Validation during training: a few cheap scores, and no files. eval/job.h has the whole job.
 namespace pleat {
 
 /// One target's scores, or their means. A score is absent where it has no meaning: a short chain
@@ -20,8 +21,6 @@ struct Scores {
 struct Evaluation {
   struct Target {
     std::string name;
-    int64_t length;
-    int64_t msa_rows;
     Scores scores;
   };
   std::vector<Target> targets;

@@ -1,13 +1,15 @@
 #pragma once
 
-#include "eval/evaluate.h"
+#include "eval/summary.h"
 
+/// The files that an evaluation ends with. docs/evaluation.md describes them.
 namespace pleat {
 
-/// {"count": ..., "mean": {"lddt_ca": ..., ...}}
-std::string summary_json(const Evaluation& evaluation);
+std::string summary_json(const Results& results, const Summary& summary);
 
-/// A row for each target. A name that a spreadsheet would run as a formula gets a leading quote.
-std::string targets_csv(const Evaluation& evaluation);
+/// A row for each target. Text that a spreadsheet would run as a formula gets a leading quote.
+std::string targets_csv(const Results& results);
+
+std::string report_html(const Results& results, const Summary& summary);
 
 }  // namespace pleat

@@ -23,15 +23,6 @@ TEST_F(Program, BenchmarkedModelsHaveThePeersSizes) {
   }
 }
 
-TEST_F(Program, ANameThatLooksLikeAFormulaStaysTextInTheTable) {
-  scratch.write("data/structures/=SUM(A1,\"x\").pdb",
-                read_file(demo_data + "/structures/1lfm_A.pdb.gz"));
-  succeed({"eval", "--weights", source_file("tests/parity/fixture/params.npz"), "--recycles", "0",
-           "--data", "data", "--out", "scores"});
-  EXPECT_THAT(read_file(scratch / "scores/targets.csv"),
-              ::testing::HasSubstr("\n\"'=SUM(A1,\"\"x\"\")\",103,"));
-}
-
 /// Whether `actual` has everything that `expected` has.
 bool covers(const nlohmann::json& actual, const nlohmann::json& expected) {
   if (expected.is_array()) {

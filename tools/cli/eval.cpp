@@ -1,46 +1,137 @@
+#include <ATen/Parallel.h>
+
+#include "base/error.h"
 #include "base/log.h"
 #include "eval/report.h"
+#include "eval/targets.h"
 #include "tools/cli/model_options.h"
 
 namespace pleat::cli {
 namespace {
 
+/// The settings of a job that runs no model.
+struct ScoringConfig {
+  int64_t threads = 0;
+
+  void describe(Settings& settings) { settings.add("threads", threads, {0, 1024}); }
+};
+
+std::string full_path(const Path& path) { return std::filesystem::canonical(path).string(); }
+
 struct Eval {
   ModelOptions model;
+  Path predictions;
+  std::vector<Path> compared;
   Path data;
+  Path natives;
   Path list;
+  std::string pattern;
+  std::string match = "sequence";
   Path out;
 
   void declare(CLI::App& parser) {
     model.declare(parser);
-    parser.add_option("--data", data, "A folder with structures/ and msas/")->required();
-    parser.add_option("--list", list, "The ids to score; by default valid.txt, or else all chains");
-    parser.add_option("--out", out, "A new folder for summary.json and targets.csv")->required();
+    CLI::Option* weights = parser.get_option("--weights")->required(false);
+    parser.get_option("--recycles")->needs(weights);
+    CLI::Option* files =
+        parser.add_option("--predictions", predictions, "Score this folder of structures instead")
+            ->excludes(weights);
+    CLI::Option* chains = parser.add_option("--data", data, "A folder with structures/ and msas/");
+    parser.add_option("--natives", natives, "In place of --data: a folder of whole structures")
+        ->needs(files)
+        ->excludes(chains);
+    CLI::Option* ids = parser.add_option(
+        "--list", list, "The ids to score; by default valid.txt in --data, or else all");
+    parser.add_option("--pattern", pattern, "A prediction's path in its folder: '{}_rank_1_*.pdb'")
+        ->needs(files);
+    parser.add_option("--match", match, "What makes a prediction's residues the native's")
+        ->check(CLI::IsMember({"sequence", "number"}))
+        ->needs(files);
+    parser.add_option("--compare", compared, "Compare two finished evaluations, target by target")
+        ->expected(2)
+        ->type_name("BASELINE OTHER")
+        ->excludes(weights, files, chains, ids, parser.get_option("overrides"));
+    parser.add_option("--out", out, "Gets summary.json, targets.csv and report.html")->required();
   }
 
   void run() const {
-    require_unused(out);
-    const DataFolder folder(data);
-    const Path chosen = list.empty() && folder.has("valid.txt") ? "valid.txt" : typed_list(list);
-    const Dataset chains = chosen.empty() ? folder.all() : folder.listed(chosen);
-    Predictor predictor = model.load(chains);
-    std::filesystem::create_directories(out);  // A place that cannot be written shows now.
-    note("{} chains, {} of them with no alignment (sequence alone)", chains.size(),
-         count_unaligned(chains));
+    if (!compared.empty()) {
+      return compare_runs();
+    }
+    if ((model.weights().empty() && predictions.empty()) || (data.empty() && natives.empty())) {
+      fail("give --weights and --data, --predictions and either --data or --natives, or --compare");
+    }
+    Journal::check(out);  // Before the data are read, which can take long.
+    const Results results = predictions.empty() ? evaluate_model() : score_predictions();
+    const Summary summary = summarize(results);
+    write(results, summary);
+    if (summary.failed == summary.count) {
+      fail("{}: no target could be scored", out);
+    }
+    if (summary.failed > 0) {
+      note("{} of the {} targets failed, and are in no mean", summary.failed, summary.count);
+    }
+  }
 
-    const Evaluation evaluation = evaluate(predictor, chains);
-    const std::string summary = summary_json(evaluation);
-    fmt::print("{}", summary);
+  Results evaluate_model() const {
+    const TestSet set = read_test_set(data, typed_list(list));
+    Provenance provenance{{"pleat", PLEAT_VERSION}};
+    Predictor predictor = model.load(set.components, &provenance);
+    provenance["data"] = full_path(data);
+    Results results = run_job(
+        {model.weights().string(), provenance, targets_for_model(predictor, set.chains)}, out);
+    note("{} chains, {} of them with no alignment (sequence alone)", set.chains.size(),
+         count_unaligned(set.chains));
+    return results;
+  }
+
+  Results score_predictions() const {
+    ScoringConfig config;
+    Settings(config).apply(model.overrides());
+    if (config.threads > 0) {
+      at::set_num_threads(static_cast<int>(config.threads));
+    }
+    const PredictionFolder folder(predictions, pattern);
+    const auto by = match == "number" ? metrics::Match::kNumber : metrics::Match::kSequence;
+    EvaluationJob job{.title = predictions.string(), .threads = at::get_num_threads()};
+    job.targets = natives.empty()
+                      ? targets_for_files(folder, read_test_set(data, typed_list(list)).chains, by)
+                      : targets_for_files(folder, natives, list, by);
+    job.provenance = {
+        {"pleat", PLEAT_VERSION},
+        {"predictions", full_path(predictions)},
+        {"match", match},
+        {natives.empty() ? "data" : "natives", full_path(natives.empty() ? data : natives)}};
+    return run_job(job, out);
+  }
+
+  void compare_runs() const {
     require_unused(out);
-    write_file(out / "targets.csv", targets_csv(evaluation));
-    write_file(out / "summary.json", summary);
+    const auto read = [](const Path& folder) {
+      Results results = read_results(folder);
+      results.title = fmt::format("{} ({})", folder, results.title);  // They may share weights.
+      return results;
+    };
+    const Results baseline = read(compared[0]);
+    const Results other = read(compared[1]);
+    Summary summary = summarize(other);
+    summary.comparison = compare(baseline, other);
+    write(other, summary);
+  }
+
+  void write(const Results& results, const Summary& summary) const {
+    const std::string json = summary_json(results, summary);
+    write_file(out / "targets.csv", targets_csv(results));
+    write_file(out / "report.html", report_html(results, summary));
+    write_file(out / "summary.json", json);
+    fmt::print("{}", json);
   }
 };
 
 }  // namespace
 
 void add_eval(CLI::App& app) {
-  add_command<Eval>(app, "eval", "Score a model on chains of known structure",
+  add_command<Eval>(app, "eval", "Score a model, or a folder of predictions, on known structures",
                     "pleat eval --weights RUN --data DATA --list valid.txt --out SCORES");
 }
 

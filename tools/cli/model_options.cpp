@@ -1,6 +1,9 @@
 #include "tools/cli/model_options.h"
 
-#include "train/run_folder.h"
+#include <yaml-cpp/yaml.h>
+
+#include "base/error.h"
+#include "eval/digest.h"
 
 namespace pleat::cli {
 namespace {
@@ -19,6 +22,40 @@ struct JobConfig {
   }
 };
 
+/// The data.components of the run in `folder`, if it is still there. No other key is read, so a run
+/// opens whatever version of Pleat wrote its config.
+Path dictionary_of_run(const Path& folder) {
+  const Path file = folder / "config.yaml";
+  if (!std::filesystem::exists(file)) {
+    return {};
+  }
+  try {
+    YAML::Node config = YAML::Load(read_text(file));
+    const Path dictionary = folder / config["data"]["components"].as<std::string>("");
+    return std::filesystem::is_regular_file(dictionary) ? dictionary : Path();
+  } catch (const YAML::Exception& error) {
+    fail("{}:{}: not valid YAML: {}", file, error.mark.line + 1, error.msg);
+  }
+}
+
+void record(Provenance& provenance, JobConfig& config, const torch::nn::Module& model) {
+  for (const auto& [key, value] : Settings(config).values()) {
+    provenance[key] = value;
+  }
+  for (const char* key : {"device", "kernels", "threads", "deterministic"}) {
+    provenance.erase(key);  // These change results by rounding alone.
+  }
+  if (std::filesystem::is_regular_file(config.components)) {
+    provenance["data.components"] =
+        fmt::format("{:016x}", Digest().add_file(config.components).value());
+  }
+  Digest digest;
+  for (const auto& [name, tensor] : parameters_of(model)) {
+    digest.add(name).add(bytes_of(tensor.cpu().contiguous()));
+  }
+  provenance["weights"] = fmt::format("{:016x}", digest.value());
+}
+
 }  // namespace
 
 void ModelOptions::declare(CLI::App& parser) {
@@ -28,22 +65,21 @@ void ModelOptions::declare(CLI::App& parser) {
                     "key=value settings: seed, device, predict.*, model.*, data.components");
 }
 
-Predictor ModelOptions::load(const Dataset& chains) const {
+Predictor ModelOptions::load(const bio::Components::Wanted& components,
+                             Provenance* provenance) const {
   Weights weights = read_weights(weights_);
-  JobConfig config{weights.card};
-  if (const auto run = RunFolder::read_config(weights_);
-      run && std::filesystem::exists(run->data.components)) {
-    config.components = run->data.components;
-  }
+  JobConfig config{.card = weights.card, .components = dictionary_of_run(weights_)};
   Settings(config).apply(overrides_);
   if (!recycles_.empty()) {
     Settings(config).apply(std::array{"predict.recycles=" + recycles_});
   }
   const Execution execution = start_execution(config.execution, Job::kInference);
   const AlphaFold model = build_model(weights, execution.device);
-  const bio::Components::Wanted wanted = prepare(chains).components;
+  if (provenance != nullptr) {
+    record(*provenance, config, *model);
+  }
   return {model, weights.card.predict, execution, Seed(config.seed),
-          model->atom_encoder ? bio::Components(config.components, wanted) : bio::Components()};
+          model->atom_encoder ? bio::Components(config.components, components) : bio::Components()};
 }
 
 }  // namespace pleat::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/dataset.h"
+#include "eval/journal.h"
 #include "predict/predictor.h"
 #include "tools/cli/commands.h"
 
@@ -13,9 +13,13 @@ class ModelOptions {
  public:
   void declare(CLI::App& parser);
 
-  /// The stored model, with the overrides applied to the config that came with it. `chains`, which
-  /// it is to predict, are prepared too.
-  Predictor load(const Dataset& chains = {}) const;
+  const Path& weights() const { return weights_; }
+  const std::vector<std::string>& overrides() const { return overrides_; }
+
+  /// The stored model, with the overrides applied to the config that came with it. An atom encoder
+  /// gets `components`. `provenance`, if given, gains all that decides the model's predictions.
+  Predictor load(const bio::Components::Wanted& components = {},
+                 Provenance* provenance = nullptr) const;
 
  private:
   Path weights_;

@@ -1,0 +1,103 @@
+#include "eval/contact_map.h"
+
+#include <fmt/format.h>
+
+#include "metrics/atoms.h"
+#include "metrics/contacts.h"
+#include "report/page.h"
+
+namespace pleat {
+namespace {
+
+/// Its beta carbon, or else its alpha carbon. NaN, which is near nothing, if it has neither.
+bio::Vec3 place_of(const bio::ResidueAtoms& atoms) {
+  const bio::BackboneAtom atom = atoms.present[bio::kCB] ? bio::kCB : bio::kCA;
+  return atoms.present[atom] ? atoms.positions[atom] : bio::Vec3{NAN, NAN, NAN};
+}
+
+bool touch(const bio::Vec3& a, const bio::Vec3& b) {
+  return metrics::squared_distance(a, b) < metrics::kContactDistance * metrics::kContactDistance;
+}
+
+/// [row, column]: the path of ContactMap that each cell belongs to, if any.
+using Grid = std::vector<std::string*>;
+
+/// A run of cells along a row is one stroke.
+void trace(const Grid& grid, int cells) {
+  for (int row = 0; row < cells; ++row) {
+    for (int first = 0, end = 0; first < cells; first = end) {
+      std::string* path = grid[row * cells + first];
+      while (end < cells && grid[row * cells + end] == path) {
+        ++end;
+      }
+      if (path != nullptr) {
+        *path += fmt::format("M{} {}h{}", first, row, end - first);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+ContactMap ContactMap::of(std::span<const metrics::ResiduePair> residues,
+                          std::span<const float> probabilities) {
+  const size_t length = residues.size();
+  const size_t per_cell = (length + kMostCells - 1) / kMostCells;
+  const size_t side = (length + per_cell - 1) / per_cell;
+  std::vector<bio::Vec3> in_native;
+  std::vector<bio::Vec3> in_model;
+  for (const metrics::ResiduePair& residue : residues) {
+    in_native.push_back(place_of(*residue.native));
+    in_model.push_back(place_of(*residue.model));
+  }
+
+  struct Cell {
+    bool is_contact = false;
+    float confidence = 0;
+  };
+  std::vector<Cell> upper(side * side);
+  for (size_t i = 0; i < length; ++i) {
+    for (size_t j = i + 1; j < length; ++j) {
+      if (!std::isnan(in_native[i][0] + in_native[j][0])) {
+        Cell& cell = upper[i / per_cell * side + j / per_cell];
+        cell.is_contact |= touch(in_native[i], in_native[j]);
+        cell.confidence =
+            std::max(cell.confidence, probabilities.empty()
+                                          ? static_cast<float>(touch(in_model[i], in_model[j]))
+                                          : probabilities[i * length + j]);
+      }
+    }
+  }
+
+  ContactMap map{.cells = static_cast<int>(side)};
+  Grid grid(side * side);
+  for (size_t row = 0; row < side; ++row) {
+    for (size_t column = row + 1; column < side; ++column) {
+      const auto [is_contact, confidence] = upper[row * side + column];
+      if (is_contact) {
+        grid[column * side + row] = &map.native;
+      }
+      if (const int64_t shade = std::lround(confidence * kShades); shade > 0) {
+        grid[row * side + column] = &(is_contact ? map.right : map.wrong).at(shade - 1);
+      }
+    }
+  }
+  trace(grid, map.cells);
+  return map;
+}
+
+std::string ContactMap::svg() const {
+  const auto path = [](std::string_view style, double opacity, const std::string& strokes) {
+    return fmt::format(R"(<path class="{}" opacity="{}" d="{}"/>)", style, opacity,
+                       report::escape(strokes));
+  };
+  std::string paths = path("native", 1, native);
+  for (int shade = 0; shade < kShades; ++shade) {
+    const double opacity = (shade + 1.0) / kShades;
+    paths += path("", opacity, right[shade]) + path("accent", opacity, wrong[shade]);
+  }
+  return fmt::format(R"(<svg class="map" viewBox="0 -0.5 {0} {0}" role="img">{1}</svg>)", cells,
+                     paths);
+}
+
+}  // namespace pleat

@@ -1,0 +1,90 @@
+#include "eval/job.h"
+
+#include <future>
+#include <mutex>
+
+#include <c10/util/Exception.h>
+
+#include "base/log.h"
+#include "base/progress.h"
+#include "base/text.h"
+
+namespace pleat {
+namespace {
+
+/// What `work` returns or, if it throws, a result with the first line of the reason.
+TargetResult attempt(const std::function<TargetResult()>& work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    return {.error = "out of memory"};
+  } catch (const c10::Error& error) {
+    return {.error = std::string(lines(error.what_without_backtrace()).front())};
+  } catch (const std::exception& error) {
+    return {.error = error.what()};
+  }
+}
+
+/// Calls `work` with each index below `count`, on this thread and `threads - 1` others.
+void share_out(size_t count, int64_t threads, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  const auto take_turns = [&] {
+    for (size_t index = next++; index < count; index = next++) {
+      work(index);
+    }
+  };
+  std::vector<std::future<void>> others;
+  for (int64_t thread = 1; thread < threads; ++thread) {
+    others.push_back(std::async(std::launch::async, take_turns));
+  }
+  take_turns();
+  std::ranges::for_each(others, &std::future<void>::get);
+}
+
+}  // namespace
+
+Results run_job(const EvaluationJob& job, const Path& folder) {
+  std::vector<std::string> names;
+  std::ranges::transform(job.targets, std::back_inserter(names), &JobTarget::name);
+  Journal journal(folder, job.title, job.provenance, names);
+
+  Results results{job.title, job.provenance, std::vector<TargetResult>(names.size())};
+  Progress progress("evaluating");
+  std::mutex counting;
+  size_t kept = 0;
+  size_t assessed = 0;
+  share_out(names.size(), job.threads, [&](size_t index) {
+    const JobTarget& target = job.targets[index];
+    bool is_kept = false;
+    TargetResult& result = results.targets[index] = attempt([&] {
+      const uint64_t digest = target.digest();
+      std::optional<TargetResult> earlier = journal.find(target.name, digest);
+      is_kept = earlier.has_value();
+      TargetResult current = earlier ? std::move(*earlier) : target.assess();
+      current.input_digest = digest;
+      return current;
+    });
+    result.name = target.name;
+    if (!is_kept) {
+      journal.add(result);
+    }
+
+    const std::scoped_lock lock(counting);
+    if (result.failed()) {
+      note("{} failed: {}", result.name, result.error);
+    }
+    if (is_kept) {
+      ++kept;
+    } else {
+      progress.update(static_cast<double>(++assessed) / static_cast<double>(names.size() - kept),
+                      target.name);
+    }
+  });
+  journal.finish(names);
+  if (kept > 0) {
+    note("{} of the {} scores were kept from an earlier job", kept, names.size());
+  }
+  return results;
+}
+
+}  // namespace pleat

@@ -1,0 +1,160 @@
+#include "eval/journal.h"
+
+#include <cstring>
+#include <fstream>
+#include <set>
+
+#include <nlohmann/json.hpp>
+#include <sys/file.h>
+
+#include "base/error.h"
+
+namespace pleat {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ContactMap, cells, native, right, wrong)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetResult, name, error, input_digest, native_digest, length,
+                                   msa_rows, scores, residues, contacts)
+
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+constexpr const char* kFileName = "results.jsonl";
+constexpr int kFormat = 1;
+
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+}
+
+/// What comes back of a value once it is stored: paths and names need not be valid UTF-8.
+template <typename Value>
+Value as_stored(const Value& value) {
+  return Json::parse(dump(value)).template get<Value>();
+}
+
+struct Contents {
+  size_t bytes = 0;  ///< Of whole lines. A job that is killed may leave part of another.
+  std::string title;
+  Provenance provenance;
+  std::map<std::string, TargetResult> targets;  ///< The last word on each
+  std::vector<std::string> finished;            ///< Empty unless the last line lists them
+};
+
+Contents read_contents(const Path& path) {
+  Contents contents;
+  std::ifstream file(path);
+  std::string line;
+  for (int64_t number = 1; std::getline(file, line); ++number) {
+    try {
+      const Json row = Json::parse(file.eof() ? "" : line);  // A line with no end is torn.
+      if (number == 1) {
+        if (row.at("format") != kFormat) {
+          fail("{}: has format version {}, which needs a newer Pleat", path, dump(row["format"]));
+        }
+        contents.title = row.at("title");
+        contents.provenance = row.at("provenance");
+      } else if (row.contains("finished")) {
+        contents.finished = row["finished"];
+      } else {
+        contents.targets[row.at("name")] = row;
+        contents.finished.clear();
+      }
+    } catch (const Json::exception&) {
+      if (number == 1) {
+        fail("{}: already exists, and is not an evaluation's; choose another --out", path);
+      }
+      break;  // What follows a damaged line is computed again.
+    }
+    contents.bytes += line.size() + 1;
+  }
+  return contents;
+}
+
+void require_same(const Path& folder, Provenance earlier, Provenance now) {
+  Provenance all = now;
+  all.insert(earlier.begin(), earlier.end());
+  for (const auto& [key, value] : all) {
+    if (earlier[key] != now[key]) {
+      fail("{}: already holds results with {} '{}', not '{}'; choose another --out", folder, key,
+           earlier[key], now[key]);
+    }
+  }
+}
+
+}  // namespace
+
+void Journal::check(const Path& folder) {
+  if (!fs::exists(folder / kFileName)) {
+    require_unused(folder);
+  }
+}
+
+Journal::Journal(const Path& folder, const std::string& title, const Provenance& provenance,
+                 const std::vector<std::string>& names)
+    : path_(folder / kFileName), file_(nullptr, std::fclose) {
+  check(folder);
+  fs::create_directories(folder);
+  file_.reset(std::fopen(path_.c_str(), "a"));
+  if (!file_) {
+    fail("{}: cannot write: {}", path_, std::strerror(errno));
+  }
+  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    fail("{}: another evaluation is using this folder", folder);
+  }
+
+  Contents contents = read_contents(path_);
+  if (contents.bytes > 0) {
+    require_same(folder, contents.provenance, as_stored(provenance));
+  }
+  earlier_ = std::move(contents.targets);
+  std::erase_if(earlier_, [](const auto& entry) { return entry.second.failed(); });
+  const auto wanted = as_stored(std::set(names.begin(), names.end()));
+  for (const auto& [name, result] : earlier_) {
+    if (!wanted.contains(name)) {
+      fail("{}: already holds a score for '{}', which is no target now; choose another --out",
+           folder, name);
+    }
+  }
+
+  fs::resize_file(path_, contents.bytes);
+  if (contents.bytes == 0) {
+    append(dump({{"format", kFormat}, {"title", title}, {"provenance", provenance}}));
+  }
+}
+
+std::optional<TargetResult> Journal::find(const std::string& name, uint64_t input_digest) const {
+  const auto found = earlier_.find(as_stored(name));
+  if (found == earlier_.end() || found->second.input_digest != input_digest) {
+    return std::nullopt;
+  }
+  return found->second;
+}
+
+void Journal::add(const TargetResult& result) { append(dump(result)); }
+
+void Journal::finish(const std::vector<std::string>& names) { append(dump({{"finished", names}})); }
+
+void Journal::append(std::string_view line) {
+  // One call, because a FILE is locked for the length of each.
+  const std::string whole = fmt::format("{}\n", line);
+  if (std::fputs(whole.c_str(), file_.get()) == EOF || std::fflush(file_.get()) != 0) {
+    fail("{}: cannot write: {}", path_, std::strerror(errno));
+  }
+}
+
+Results read_results(const Path& folder) {
+  require_file(folder / kFileName);
+  Contents contents = read_contents(folder / kFileName);
+  const auto has_result = [&](const std::string& name) { return contents.targets.contains(name); };
+  if (contents.finished.empty() || !std::ranges::all_of(contents.finished, has_result)) {
+    fail("{}: this evaluation is not finished; run its command again", folder);
+  }
+  Results results{contents.title, contents.provenance};
+  for (const std::string& name : contents.finished) {
+    results.targets.push_back(contents.targets[name]);
+  }
+  return results;
+}
+
+}  // namespace pleat

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "data/folder_index.h"
+#include "eval/result.h"
+
+namespace pleat {
+
+/// The files of one prediction.
+struct PredictionFiles {
+  Path structure;
+  std::optional<Path> confidence;  ///< JSON that may have a "ptm"
+
+  Submission read() const;
+};
+
+/// Anyone's predictions, as structure files.
+class PredictionFolder {
+ public:
+  /// `pattern` is a file's path in the folder, with {} for the target's name and * for any text.
+  /// With none, the file is NAME, NAME/model or NAME/ranked_0, with a structure's extension.
+  PredictionFolder(const Path& folder, std::string pattern);
+
+  /// It is an error if the target has no file, or several.
+  PredictionFiles find(const std::string& name) const;
+
+ private:
+  Path find_by_name(const std::string& name) const;
+  Path find_by_pattern(const std::string& name) const;
+
+  Path folder_;
+  std::string pattern_;
+  FolderIndex files_;
+};
+
+}  // namespace pleat
