@@ -1,4 +1,4 @@
-# The model of the comparison in docs/structure-module.md: small enough to train in a minute or two
+# The model of the comparison in docs/structure-module.md: small enough to train in half a minute
 # on one core. Give it data.root.
 extends: small.yaml
 data:
@@ -40,12 +40,12 @@ loss:
   chi: 0.1
   masked_msa: 0.2
 train:
-  steps: 2000
+  steps: 1000
   learning_rate: 2e-3
   beta2: 0.99
-  warmup_steps: 100
-  decay_start: 1000
-  decay_steps: 1000
+  warmup_steps: 50
+  decay_start: 500
+  decay_steps: 500
   average_decay: 0.98
-  checkpoint_every: 2000
-  validate_every: 2000
+  checkpoint_every: 1000
+  validate_every: 1000
