@@ -42,6 +42,7 @@ pleat_library(csrc/base
 pleat_library(csrc/report PUBLIC pleat_base PRIVATE nlohmann_json::nlohmann_json)
 pleat_library(csrc/bio PUBLIC pleat_base PRIVATE gemmi::gemmi_cpp nlohmann_json::nlohmann_json)
 pleat_library(csrc/metrics PUBLIC pleat_bio PRIVATE gemmi::gemmi_cpp hwy::hwy)
+include(cmake/Relax.cmake)
 pleat_library(csrc/runtime TORCH PUBLIC pleat_base PRIVATE mimalloc)
 if(MPI_CXX_FOUND)
   target_link_libraries(pleat_runtime PRIVATE $<LINK_ONLY:MPI::MPI_CXX>)
@@ -60,14 +61,14 @@ pleat_library(csrc/model TORCH PUBLIC pleat_data pleat_ops)
 pleat_library(csrc/loss TORCH PUBLIC pleat_model pleat_metrics)
 pleat_library(csrc/weights TORCH PUBLIC pleat_model
   PRIVATE libzip::zip nlohmann_json::nlohmann_json ZLIB::ZLIB)
-pleat_library(csrc/predict TORCH PUBLIC pleat_weights pleat_metrics)
+pleat_library(csrc/predict TORCH PUBLIC pleat_weights pleat_metrics gemmi::headers)
 pleat_library(eval TORCH PUBLIC pleat_predict pleat_report PRIVATE nlohmann_json::nlohmann_json)
 pleat_library(train TORCH PUBLIC pleat_eval pleat_loss nlohmann_json::nlohmann_json)
 pleat_library(tools/bench TORCH PUBLIC pleat_train)
 
 add_executable(pleat)
 pleat_populate(pleat ${PROJECT_SOURCE_DIR}/tools/cli TORCH
-  PRIVATE pleat_bench CLI11::CLI11 nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
+  PRIVATE pleat_bench pleat_relax CLI11::CLI11 nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 target_compile_definitions(pleat PRIVATE CLI11_COMPILE PLEAT_VERSION="${PROJECT_VERSION}")
 
 if(PLEAT_BUILD_TESTS)

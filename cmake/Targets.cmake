@@ -25,6 +25,16 @@ target_precompile_headers(pleat_precompiled PRIVATE <torch/torch.h> <fmt/ranges.
 target_compile_options(pleat_precompiled PRIVATE
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp -Xclang -fmodules-embed-all-files>")
 
+# Embeds the data file .../NAME as a string literal: #include "tables/NAME.inc".
+function(pleat_embed target table)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/embedded/${target})
+  cmake_path(GET table FILENAME name)
+  file(READ ${table} text)
+  file(CONFIGURE OUTPUT ${generated}/tables/${name}.inc CONTENT "R\"table(@text@)table\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+  target_include_directories(${target} PRIVATE ${generated})
+endfunction()
+
 # Gives TARGET the sources under FOLDER, and the dependencies that follow:
 #   [TORCH] [PUBLIC library...] [PRIVATE library...]
 function(pleat_populate target folder)
@@ -39,15 +49,9 @@ function(pleat_populate target folder)
     target_precompile_headers(${target} REUSE_FROM pleat_precompiled)
   endif()
 
-  # A data file tables/NAME is embedded as a string literal: #include "tables/NAME.inc".
   file(GLOB tables CONFIGURE_DEPENDS ${folder}/tables/*)
-  set(generated ${CMAKE_CURRENT_BINARY_DIR}/embedded/${target})
   foreach(table IN LISTS tables)
-    cmake_path(GET table FILENAME name)
-    file(READ ${table} text)
-    file(CONFIGURE OUTPUT ${generated}/tables/${name}.inc CONTENT "R\"table(@text@)table\"\n" @ONLY)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
-    target_include_directories(${target} PRIVATE ${generated})
+    pleat_embed(${target} ${table})
   endforeach()
 endfunction()
 

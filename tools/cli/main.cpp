@@ -30,8 +30,8 @@ int run(std::span<char*> arguments) {
   app.set_version_flag("--version", "pleat " PLEAT_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->enable_footer_formatting(false);
-  for (const auto add : {add_train, add_prepare, add_eval, add_predict, add_score, add_export,
-                         add_inspect, add_bench, add_doctor}) {
+  for (const auto add : {add_train, add_prepare, add_eval, add_predict, add_score, add_relax,
+                         add_export, add_inspect, add_bench, add_doctor}) {
     add(app);
   }
   try {
