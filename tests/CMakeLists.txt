@@ -34,7 +34,7 @@ pleat_tests(ops TORCH PRIVATE pleat_ops hwy::hwy)
 add_subdirectory(ops/cuda)
 
 pleat_library(torch_support TORCH PUBLIC pleat_support pleat_bench)
-foreach(folder runtime geometry data model loss weights eval train parity)
+foreach(folder runtime geometry data model loss weights predict eval train parity)
   pleat_tests(${folder} TORCH PRIVATE pleat_torch_support nlohmann_json::nlohmann_json)
 endforeach()
 target_link_libraries(test_weights PRIVATE ZLIB::ZLIB)

@@ -1,5 +1,7 @@
 #include "predict/confidence.h"
 
+#include "metrics/lddt.h"
+
 namespace pleat {
 
 Tensor expected_plddt(const Tensor& logits) {
@@ -21,6 +23,20 @@ AlignedError expected_aligned_error(const DistanceLogits& pae) {
 Tensor contact_probabilities(const DistanceLogits& distogram, double limit) {
   const Tensor is_near = (distogram.edges <= limit).to(torch::kFloat32);
   return distogram.logits.softmax(-1).slice(-1, 0, -1).matmul(is_near);
+}
+
+Tensor distogram_lddt(const DistanceLogits& distogram, const Atoms& beta_carbons) {
+  const Tensor centres = distogram.edges - (distogram.edges[1] - distogram.edges[0]) / 2;
+  const Tensor pairs = beta_carbons.mask.outer(beta_carbons.mask).fill_diagonal_(0);
+  const Tensor weights = distogram.logits.softmax(-1).slice(-1, 0, -1) *
+                         (centres < metrics::kLddtRadius) * pairs.unsqueeze(-1);
+  const Tensor errors =
+      (squared_distances(beta_carbons.positions).sqrt().unsqueeze(-1) - centres).abs();
+  Tensor kept = torch::zeros_like(beta_carbons.mask);
+  for (const float threshold : metrics::kLddtThresholds) {
+    kept += (weights * (errors < threshold)).sum({1, 2});
+  }
+  return 100. / metrics::kLddtThresholds.size() * kept / weights.sum({1, 2}).clamp_min(1e-30);
 }
 
 }  // namespace pleat

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "geometry/atoms.h"
 #include "model/heads.h"
 
 /// What the heads' logits say about a prediction.
@@ -17,5 +18,9 @@ AlignedError expected_aligned_error(const DistanceLogits& pae);
 
 /// [residue, residue]: the probability of a distance below `limit` Å.
 Tensor contact_probabilities(const DistanceLogits& distogram, double limit);
+
+/// [residue], from 0 to 100: the lDDT that `beta_carbons` can expect if the true distances follow
+/// the distogram (Senior et al. 2020).
+Tensor distogram_lddt(const DistanceLogits& distogram, const Atoms& beta_carbons);
 
 }  // namespace pleat

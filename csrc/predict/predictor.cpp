@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "metrics/contacts.h"
+#include "predict/distogram_folding.h"
 
 namespace pleat {
 namespace {
@@ -16,6 +17,16 @@ bio::Chain to_chain(const Tensor& types, const Tensor& indices, const Atoms& ato
   return chain;
 }
 
+/// The chain that the distogram implies. torsions: [residue, 7, 2], of which the chi angles are
+/// kept.
+Atoms fold_atoms(const DistanceLogits& distogram, const Residues& residues, const Tensor& torsions,
+                 Seed seed) {
+  const FoldedBackbone backbone = fold_distogram(distogram, residues, seed);
+  const Rigid groups =
+      build_groups(residues.type, backbone.frames, torsions.select_scatter(backbone.psi, 1, kPsi));
+  return build_atoms(residues.type, groups);
+}
+
 std::string to_json(const Tensor& vector) {
   return fmt::format("[{:.4f}]", fmt::join(values_of(vector), ", "));
 }
@@ -25,6 +36,16 @@ std::string to_json(const Tensor& vector) {
 std::span<const float> values_of(const Tensor& tensor) {
   TORCH_CHECK(tensor.is_cpu() && tensor.is_contiguous());
   return {tensor.const_data_ptr<float>(), static_cast<size_t>(tensor.numel())};
+}
+
+bio::Structure Prediction::structure() const {
+  bio::Chain numbered = chain;
+  for (const int32_t index : chain.residue_index) {
+    numbered.numbers.push_back(std::to_string(index + 1));
+  }
+  numbered.components = bio::standard_components(bio::residue_types(chain.sequence));
+  std::ranges::copy(values_of(plddt), std::back_inserter(numbered.b_factors));
+  return {{numbered}};
 }
 
 void Prediction::write(std::string_view name, const Path& folder) const {
@@ -69,23 +90,35 @@ Prediction Predictor::operator()(const Batch& batch) {
   const auto [representations, fold, logits] =
       model_(on_device, config_.recycles, execution_.context);
 
+  TORCH_CHECK((fold.atom14.positions.sum() + logits.plddt.sum()).isfinite().item<bool>(),
+              "the model's output is not finite");
+
   const Tensor real = on_device.residues.mask.nonzero().squeeze(1);
-  const auto residues = [&](const Tensor& values) { return values.index_select(0, real).cpu(); };
+  const auto unpadded = [&](const Tensor& values) { return values.index_select(0, real).cpu(); };
   const auto pairs = [&](const DistanceLogits& head) {
     return DistanceLogits{head.logits.index({real.unsqueeze(1), real}), head.edges};
   };
-  const Atoms atom37 = to_atom37(on_device.residues.type, fold.atom14);
-  Prediction prediction{
-      .chain = to_chain(residues(on_device.residues.type), residues(on_device.residues.index),
-                        {residues(atom37.positions), residues(atom37.mask)}),
-      .plddt = residues(expected_plddt(logits.plddt)),
-      .contacts = contact_probabilities(pairs(logits.distogram), metrics::kContactDistance).cpu()};
-  TORCH_CHECK((atom37.positions.sum() + prediction.plddt.sum()).isfinite().item<bool>(),
-              "the model's output is not finite");
-  if (logits.pae) {
-    const AlignedError error = expected_aligned_error(pairs(*logits.pae));
-    prediction.aligned_error = {error.pae.cpu(), error.ptm.cpu()};
+  const Residues residues{unpadded(on_device.residues.type), unpadded(on_device.residues.index),
+                          unpadded(on_device.residues.mask)};
+  const DistanceLogits distogram = pairs(logits.distogram);
+  Prediction prediction{.contacts =
+                            contact_probabilities(distogram, metrics::kContactDistance).cpu()};
+  Atoms atom37;
+  if (route == Route::kDistogram) {
+    const DistanceLogits on_cpu{distogram.logits.cpu(), distogram.edges.cpu()};
+    atom37 =
+        to_atom37(residues.type, fold_atoms(on_cpu, residues, unpadded(fold.torsions[-1]), seed_));
+    prediction.plddt = distogram_lddt(on_cpu, beta_carbons(residues.type, atom37));
+  } else {
+    atom37 =
+        to_atom37(residues.type, {unpadded(fold.atom14.positions), unpadded(fold.atom14.mask)});
+    prediction.plddt = unpadded(expected_plddt(logits.plddt));
+    if (logits.pae) {
+      const AlignedError error = expected_aligned_error(pairs(*logits.pae));
+      prediction.aligned_error = {error.pae.cpu(), error.ptm.cpu()};
+    }
   }
+  prediction.chain = to_chain(residues.type, residues.index, atom37);
   return prediction;
 }
 

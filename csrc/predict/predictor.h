@@ -13,8 +13,16 @@ struct Prediction {
   std::optional<AlignedError> aligned_error;  ///< If the model has that head
   Tensor contacts;                            ///< [residue, residue] probabilities
 
+  /// As if read from model.cif: numbered from 1, with pLDDT as the B-factor.
+  bio::Structure structure() const;
   /// Writes model.cif and confidence.json.
   void write(std::string_view name, const Path& folder) const;
+};
+
+/// Where a prediction's backbone comes from.
+enum class Route {
+  kStructureModule,
+  kDistogram,  ///< By fold_distogram. The pLDDT is then the distogram's, and there is no PAE.
 };
 
 /// Runs a model on whole chains.
@@ -30,6 +38,11 @@ class Predictor {
   /// predicted.
   Prediction operator()(const Example& example);
   Prediction operator()(const Batch& batch);
+
+  /// Whether templates would make a difference.
+  bool reads_templates() const { return model_->template_pairs && config_.features.templates > 0; }
+
+  Route route = Route::kStructureModule;
 
  private:
   AlphaFold model_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <variant>
 
 #include "data/batch.h"
@@ -16,14 +17,18 @@ struct TargetSources {
   Path templates;  ///< Holds <name>.json and the structure files that it names
 };
 
+using TargetInput = std::variant<Example, Batch>;
+
 struct Target {
   std::string name;    ///< As the user wrote it
   std::string folder;  ///< A safe file name, unlike any other target's
-  std::function<std::variant<Example, Batch>()> load;
+  std::function<std::shared_ptr<const TargetInput>()> load;
 };
 
 /// The targets in a FASTA file, an alignment, an .npz of AlphaFold's features, or a folder of FASTA
-/// files and alignments.
-std::vector<Target> find_targets(const Path& input, const TargetSources& sources);
+/// files and alignments. All are read and checked here. The first `kept_bytes` of them stay in
+/// memory, and `load` reads the others again.
+std::vector<Target> find_targets(const Path& input, const TargetSources& sources,
+                                 int64_t kept_bytes = int64_t{1} << 30);
 
 }  // namespace pleat

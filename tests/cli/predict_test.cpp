@@ -78,6 +78,29 @@ TEST_F(Predict, TemplatesReachTheModel) {
             json("out/query/confidence.json")["plddt"]);
 }
 
+TEST_F(Predict, TemplatesThatWouldBeIgnoredAreRefused) {
+  succeed(train("run"));
+  scratch.write("templates/query.json", "[]");
+  expect_refusal({"predict", demo_data + "/query.a3m", "--weights", "run", "--out", "out",
+                  "--templates", "templates"},
+                 {"--templates", "no template stack"});
+  expect_refusal(predict(fixture / "features.npz", {"--templates", "templates"}),
+                 {"features.npz", "--templates"});
+}
+
+TEST_F(Predict, TheDistogramsRouteGivesAnUnbrokenChain) {
+  scratch.write("q.a3m", ">q\nMKTAYIAKQRGP\n");
+  succeed(predict("q.a3m", {"--from-distogram"}));
+  const bio::Chain chain = bio::read_structure(scratch / "out/q/model.cif").chains.at(0);
+  for (size_t i = 1; i < chain.residues.size(); ++i) {
+    const auto& before = chain.residues[i - 1].positions;
+    const bio::Vec3& nitrogen = chain.residues[i].positions[bio::kN];
+    EXPECT_NEAR(bio::distance(before[bio::kC], nitrogen), 1.33, 0.03);
+    EXPECT_NEAR(bio::distance(before[bio::kO], nitrogen), 2.25, 0.05);
+  }
+  EXPECT_TRUE(json("out/q/confidence.json")["ptm"].is_null());
+}
+
 TEST_F(Predict, BadInputIsOneLineAndWritesNothing) {
   const std::string features = fixture / "features.npz";
   expect_refusal(predict(scratch.write("x.a3m", ">x\nXXXX\n")), {"none of its residues"});
