@@ -43,8 +43,8 @@ void check_size(const Path& path, int64_t bytes) {
 }
 
 /// Stops a small file that inflates without end long before it fills the memory.
-void check_inflation(const Path& path, int64_t inflated, int64_t stored) {
-  if (inflated > limits::kFreelyInflatedBytes && inflated > limits::kInflation * stored) {
+void check_inflation(const Path& path, int64_t inflated, int64_t consumed) {
+  if (inflated > limits::kFreelyInflatedBytes && inflated > limits::kInflation * consumed) {
     fail(
         "{}: too large: the gzip stream inflates more than {}-fold, which is the limit beyond {} "
         "MiB",
@@ -87,8 +87,8 @@ std::string read_file(const Path& path) {
     bytes.resize(size + std::max(count, 0));
     gzerror(file.get(), &status);
     check_size(path, std::ssize(bytes));
-    if (stored > 0) {  // A pipe has no size.
-      check_inflation(path, std::ssize(bytes), stored);
+    if (stored > 0) {  // A pipe has no offset.
+      check_inflation(path, std::ssize(bytes), gzoffset(file.get()));
     }
   }
   if (status == Z_ERRNO) {

@@ -17,4 +17,15 @@ struct CoordinateFile {
 /// Tells the two formats apart by content.
 CoordinateFile read_coordinate_file(const Path& path);
 
+using Lines = std::vector<std::string_view>;
+
+inline bool is_atom(std::string_view line) {
+  return line.starts_with("ATOM") || line.starts_with("HETATM");
+}
+
+/// Each format, from `all` the lines of a file and the `last` that is not blank. The result may
+/// have no atoms, and gemmi's own exceptions pass through.
+CoordinateFile read_pdb(const Path& path, const Lines& all, std::string_view last);
+CoordinateFile read_mmcif(const Path& path, const Lines& all, std::string_view last);
+
 }  // namespace pleat::bio

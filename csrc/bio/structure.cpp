@@ -1,5 +1,8 @@
 #include "bio/structure.h"
 
+#include <map>
+#include <set>
+
 #include "base/error.h"
 #include "bio/coordinate_file.h"
 #include "bio/occupant.h"
@@ -23,9 +26,16 @@ class StructureReader {
 
   Structure read() const {
     std::vector<Polymer> polymers;
+    std::map<std::string, size_t> last_of_name;
     for (const gemmi::Chain& part : file_.structure.models[0].chains) {
       if (Polymer polymer = read_part(part); !polymer.sites.empty()) {
-        join(polymers, std::move(polymer));
+        const auto last = last_of_name.find(polymer.id);
+        if (last != last_of_name.end() && continues(polymers[last->second], polymer)) {
+          std::ranges::move(polymer.sites, std::back_inserter(polymers[last->second].sites));
+        } else {
+          last_of_name[polymer.id] = polymers.size();
+          polymers.push_back(std::move(polymer));
+        }
       }
     }
     Structure structure{.resolution = static_cast<float>(file_.structure.resolution),
@@ -77,7 +87,7 @@ class StructureReader {
     const std::optional<char> letter = parent_letter(file_.structure, residue.name);
     Occupant occupant = read_occupant(residue, letter.value_or('X'));
     const auto& present = occupant.atoms.present;
-    if (!letter && !(present[kN] && present[kCA] && present[kC])) {
+    if (present.none() || (!letter && !(present[kN] && present[kCA] && present[kC]))) {
       return std::nullopt;
     }
     constexpr double kFarthestConformer = 2.5;  // Å
@@ -137,17 +147,11 @@ class StructureReader {
 
   /// A part continues the last chain of its name, as after a TER at a break. It starts another if
   /// it is not bonded to that one and either repeats its numbers or has only a TER to go by.
-  static void join(std::vector<Polymer>& polymers, Polymer part) {
-    const auto chain = std::ranges::find(polymers.rbegin(), polymers.rend(), part.id, &Polymer::id);
+  static bool continues(const Polymer& chain, const Polymer& part) {
     const Site& first = part.sites[0];
-    if (chain == polymers.rend() ||
-        (!are_bonded(chain->sites.back(), first) &&
-         (std::ranges::count(chain->sites, first.label, &Site::label) > 0 ||
-          (part.id.empty() && part.declared.empty())))) {
-      polymers.push_back(std::move(part));
-    } else {
-      std::ranges::move(part.sites, std::back_inserter(chain->sites));
-    }
+    const bool has_only_ter = part.id.empty() && part.declared.empty();
+    return are_bonded(chain.sites.back(), first) ||
+           (!has_only_ter && std::ranges::count(chain.sites, first.label, &Site::label) == 0);
   }
 
   static Chain from_sites(const Polymer& polymer) {
@@ -209,15 +213,17 @@ class StructureReader {
 
   /// Gives a chain whose id is blank or taken the first that is free: A to Z, then numbers.
   static void name_chains(std::vector<Chain>& chains) {
-    int next = 0;
-    for (auto chain = chains.begin(); chain != chains.end(); ++chain) {
-      if (chain->id.empty() ||
-          std::ranges::count(chains.begin(), chain, chain->id, &Chain::id) > 0) {
-        do {
-          chain->id =
-              next < 26 ? std::string(1, static_cast<char>('A' + next)) : std::to_string(next);
-          ++next;
-        } while (std::ranges::count(chains, chain->id, &Chain::id) > 1);
+    std::set<std::string> taken{""};
+    std::vector<Chain*> unnamed;
+    for (Chain& chain : chains) {
+      if (!taken.insert(chain.id).second) {
+        unnamed.push_back(&chain);
+      }
+    }
+    for (int next = 0; Chain* chain : unnamed) {
+      for (; taken.contains(chain->id); ++next) {
+        chain->id =
+            next < 26 ? std::string(1, static_cast<char>('A' + next)) : std::to_string(next);
       }
     }
   }

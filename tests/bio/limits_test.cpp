@@ -45,7 +45,7 @@ TEST_F(Limits, AGzipBombIsRefusedBeforeItsEnd) {
   std::ifstream packed(file, std::ios::binary);
   const std::string mebibyte(std::istreambuf_iterator<char>(packed), {});
   EXPECT_EQ(read_file(file_with(repeated(mebibyte, 10))).size(), 10 << 20);
-  EXPECT_THAT([&] { read_alignment(file_with(repeated(mebibyte, 3000))); },
+  EXPECT_THAT([&] { read_alignment(file_with(repeated(mebibyte, 30'000))); },
               FailsWith("input", "200-fold"));
 }
 

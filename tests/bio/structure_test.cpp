@@ -1,6 +1,7 @@
 #include "bio/structure.h"
 
 #include "tests/bio/pdb_text.h"
+#include "tests/support/chains.h"
 #include "tests/support/support.h"
 
 namespace pleat::bio {
@@ -156,6 +157,26 @@ TEST_F(Structures, TellFourLetterResidueNamesFromTwoLetterChainIds) {
     EXPECT_EQ(outline(trace("NALA HISE GLY LYSH CHIE", 1, 0, id)), "A:AHGKH");
   }
   EXPECT_EQ(outline(trace("HISE GLYE", 1, 0, 'A')), "EA:HG");
+}
+
+TEST_F(Structures, GiveAppendedAtomsToTheirResidues) {
+  const std::string appended = AtomRecord{"CB", "ALA", 1, 1.5}.line();
+  const Structure structure = read(trace("ALA GLY", 1, 0) + appended + "TER\n" +
+                                   AtomRecord{"H", "GLY", 2, 3}.line() + "END\n");
+  ASSERT_EQ(structure.chains.size(), 1);
+  EXPECT_EQ(structure.chains[0].sequence, "AG");
+  EXPECT_TRUE(structure.chains[0].residues[0].present[kCB]);
+}
+
+TEST_F(Structures, AreInTheFirstBlockThatHasAtoms) {
+  EXPECT_EQ(outline(fmt::format("data_global\n_audit.revision_id 1\ndata_x\n{}", kAtomTable)),
+            "Q:GS");
+}
+
+TEST_F(Structures, KeepALongChainInOnePiece) {
+  const std::string sequence = std::string(3000, 'K') + std::string(4000, 'V');
+  EXPECT_EQ(outline(testing::toy_mmcif({{sequence, "A"}, {"GS", "B", 2}})),
+            "A:" + sequence + " B:GS");
 }
 
 TEST_F(Structures, ReadABareAtomTableWithAnyLineEnds) {
