@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bio/components.h"
 #include "data/dataset.h"
 #include "data/training_data.h"
 #include "train/config.h"

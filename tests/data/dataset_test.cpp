@@ -1,6 +1,7 @@
 #include "data/dataset.h"
 
 #include "data/cache.h"
+#include "data/survey.h"
 #include "tests/support/chains.h"
 #include "tests/support/support.h"
 
@@ -10,18 +11,26 @@ namespace {
 namespace fs = std::filesystem;
 using ::testing::ElementsAre;
 
+Dataset chains_in(const Path& root, const Path& list = {}) {
+  const Layout layout(root);
+  Dataset found;
+  survey(layout, list.empty() ? layout.all() : layout.listed(list), {},
+         [&](const Finding& finding) { found.push_back(finding.files); });
+  return found;
+}
+
 class Data : public ::testing::Test {
  protected:
   Path write(const Path& file, std::string_view text) const {
     return scratch.write("data" / file, text);
   }
-  DataFolder folder() const { return DataFolder(scratch / "data"); }
-  Example load() const { return folder().all().at(0).load(); }
+  Dataset chains(const Path& list = {}) const { return chains_in(scratch / "data", list); }
+  Example load() const { return chains().at(0).load(); }
 
   /// "id sequence depth" for each chain.
-  static std::vector<std::string> outline(const Dataset& chains) {
+  static std::vector<std::string> outline(const Dataset& dataset) {
     std::vector<std::string> found;
-    for (const ChainFiles& files : chains) {
+    for (const ChainFiles& files : dataset) {
       const Example example = files.load();
       found.push_back(fmt::format("{} {} {}", example.name, example.structure.value().sequence,
                                   example.alignment.depth()));
@@ -72,7 +81,7 @@ TEST_F(Data, ATemplateStructureThatAppearsOrChangesIsNoticed) {
     EXPECT_EQ(load().templates.at(0).types, bio::residue_types(sequence));
   }
   write("mmcif/t.cif", "spoilt");
-  EXPECT_THAT(folder().all().at(0).fault, ::testing::HasSubstr("t.cif"));
+  EXPECT_THAT(chains().at(0).fault, ::testing::HasSubstr("t.cif"));
 }
 
 TEST_F(Data, ADamagedCacheIsMadeAgain) {
@@ -83,14 +92,14 @@ TEST_F(Data, ADamagedCacheIsMadeAgain) {
     for (const auto& [file, date] : cache_dates()) {
       fs::resize_file(file, size);
     }
-    EXPECT_THAT(outline(folder().all()), ElementsAre("a KSV 2"));
+    EXPECT_THAT(outline(chains()), ElementsAre("a KSV 2"));
   }
 }
 
 TEST_F(Data, ACacheThatCannotBeWrittenIsNoFaultOfAChain) {
   write("structures/a.cif", toy_mmcif({{"KSV"}}));
   scratch.write("cache/chains", "a file where the folder should be");
-  EXPECT_THROW(folder().all(), fs::filesystem_error);
+  EXPECT_THROW(chains(), fs::filesystem_error);
 }
 
 TEST_F(Data, ListsAreReadAsPeopleSaveThem) {
@@ -104,21 +113,19 @@ TEST_F(Data, ListsAreReadAsPeopleSaveThem) {
            "structures/1abc_A.cif\n2xyz_A\n",
        }) {
     write("ids.txt", list);
-    EXPECT_THAT(outline(folder().listed("ids.txt")), ElementsAre("1abc_A KSV 1", "2XYZ_A GAK 1"))
-        << list;
+    EXPECT_THAT(outline(chains("ids.txt")), ElementsAre("1abc_A KSV 1", "2XYZ_A GAK 1")) << list;
   }
   write("structures/my model, v2.cif", toy_mmcif({{"VVS"}}));
   write("ids.txt", "my model, v2\n");
-  EXPECT_THAT(outline(folder().listed("ids.txt")), ElementsAre("my model, v2 VVS 1"));
+  EXPECT_THAT(outline(chains("ids.txt")), ElementsAre("my model, v2 VVS 1"));
 }
 
-TEST_F(Data, AnIdThatNamesNothingOrTwoFilesIsAnError) {
+TEST_F(Data, AnIdThatNamesNothingOrTwoFilesFailsToLoad) {
   write("structures/2xyz.cif", toy_mmcif({{"GAK"}}));
   write("ids.txt", "2xyz_A\n9zzz_A\n");
-  EXPECT_THAT([&] { folder().listed("ids.txt"); }, FailsWith("ids.txt:2", "9zzz_A"));
+  EXPECT_THAT([&] { chains("ids.txt").at(1).load(); }, FailsWith("ids.txt:2", "9zzz_A"));
   write("ids.txt", "2xyz_B\n");
-  EXPECT_THAT([&] { folder().listed("ids.txt").at(0).load(); },
-              FailsWith("2xyz.cif", "none of its chains"));
+  EXPECT_THAT([&] { chains("ids.txt").at(0).load(); }, FailsWith("2xyz.cif", "none of its chains"));
   write("structures/2xyz.mmcif", toy_mmcif({{"GAK"}}));
   EXPECT_THAT([&] { load(); }, FailsWith("2xyz.cif", "2xyz.mmcif", "remove one"));
 }
@@ -129,17 +136,17 @@ TEST_F(Data, AWholeEntryGivesEachAlignedChainAndEachOtherSequenceOnce) {
   write("structures/3mix.cif", toy_mmcif({{"KSV", "A"}, {"KSV", "B"}, {"GAK", "C"}, {"GAK", "D"}}));
   write("msas/2one_A.a3m", toy_a3m({"GAK", "AAA"}));
   write("msas/3mix_B.a3m", toy_a3m({"KSV", "AAA"}));
-  EXPECT_THAT(outline(folder().all()),
+  EXPECT_THAT(outline(chains()),
               ElementsAre("1two KSV 1", "2one_A GAK 2", "3mix_B KSV 2", "3mix_C GAK 1"));
   write("ids.txt", "3MIX\n3mix_D\n");
-  EXPECT_THAT(outline(folder().listed("ids.txt")),
+  EXPECT_THAT(outline(chains("ids.txt")),
               ElementsAre("3mix_B KSV 2", "3mix_C GAK 1", "3mix_D GAK 1"));
 }
 
 TEST_F(Data, AMirrorOfThePdbIsReadInItsDividedLayout) {
   write("structures/ab/1abc.cif", toy_mmcif({{"KSV"}}));
   write("structures/xy/2xyz.cif", toy_mmcif({{"GAK"}}));
-  EXPECT_THAT(outline(folder().all()), ElementsAre("1abc KSV 1", "2xyz GAK 1"));
+  EXPECT_THAT(outline(chains()), ElementsAre("1abc KSV 1", "2xyz GAK 1"));
 }
 
 TEST_F(Data, OpenProteinSetsChainsShareTheMergedAlignmentsOfTheirDuplicate) {
@@ -158,7 +165,7 @@ TEST_F(Data, OpenProteinSetsChainsShareTheMergedAlignmentsOfTheirDuplicate) {
     write(shared / inner / "mgnify_hits.a3m", toy_a3m({"GAK", "CCC", "DDD"}));
     write(shared / inner / "hmm_output.sto", "hits for templates");
     write(shared / (inner.empty() ? "" : "hhr") / "pdb70_hits.hhr", "hits for templates");
-    EXPECT_THAT(outline(folder().all()),
+    EXPECT_THAT(outline(chains()),
                 ElementsAre("1abc_A KSV 1", "1abc_a GAK 4", "2xyz_A GAK 4", "2xyz_B GAK 4"))
         << alignments;
   }
@@ -168,19 +175,19 @@ TEST_F(Data, OpenProteinSetsDistillationSetIsReadNestedOrFlattened) {
   write("A0A1/cif/A0A1_model_5_unrelaxed.cif", toy_mmcif({{"KSV"}}));
   write("A0A1/a3m/uniclust30.a3m", toy_a3m({"KSV", "AAA"}));
   write("A0A2/pdb/A0A2.cif", toy_mmcif({{"GAK"}}));
-  EXPECT_THAT(outline(folder().all()), ElementsAre("A0A1 KSV 2", "A0A2 GAK 1"));
+  EXPECT_THAT(outline(chains()), ElementsAre("A0A1 KSV 2", "A0A2 GAK 1"));
 
   fs::remove_all(scratch / "data");
   write("data/A0A1.cif", toy_mmcif({{"KSV"}}));
-  EXPECT_THAT([&] { folder(); }, FailsWith("no structures/"));
+  EXPECT_THAT([&] { chains(); }, FailsWith("no structures/"));
   write("alignments/A0A1/uniclust30.a3m", toy_a3m({"KSV", "AAA"}));
-  EXPECT_THAT(outline(folder().all()), ElementsAre("A0A1 KSV 2"));
+  EXPECT_THAT(outline(chains()), ElementsAre("A0A1 KSV 2"));
 }
 
 TEST(SharedComplexes, GiveTheEntitiesThatTheirReadmeLists) {
   const Scratch scratch;
   std::vector<std::string> found;
-  for (const ChainFiles& files : DataFolder(shared_file("data/complexes")).all()) {
+  for (const ChainFiles& files : chains_in(shared_file("data/complexes"))) {
     found.push_back(files.fault.empty()
                         ? fmt::format("{} {}", files.id, files.load().alignment.length())
                         : files.id + " fails");
