@@ -88,7 +88,12 @@ std::optional<TensorFile> openfold_state_dict(const TensorFile& saved, WeightsSe
   std::optional<std::string> other;
   for (const auto& [name, tensor] : saved.tensors) {
     if (const size_t at = name.find(kLandmark); at != std::string::npos) {
-      (name.starts_with("ema/") ? averaged : other) = name.substr(0, at);
+      std::optional<std::string>& prefix = name.starts_with("ema/") ? averaged : other;
+      if (prefix && *prefix != name.substr(0, at)) {
+        fail("{}: holds several models, under '{}' and '{}'; save one state dict alone", saved.path,
+             *prefix, name.substr(0, at));
+      }
+      prefix = name.substr(0, at);
     }
   }
   if (!averaged && !other) {

@@ -1,5 +1,6 @@
 #include "weights/peer_config.h"
 
+#include <cmath>
 #include <set>
 
 #include <nlohmann/json.hpp>
@@ -242,7 +243,7 @@ void templates(const Section& section, const TemplateConfig& config) {
   pair_layers(stack, "no_heads", "c_hidden_tri_att", "c_hidden_tri_mul");
 }
 
-void structure_module(const Section& section) {
+void structure_module(const Section& section, const StructureModuleConfig& config) {
   section.copy("layers", "no_blocks");
   section.copy("channels", "c_s");
   section.copy("attention.heads", "no_heads_ipa");
@@ -252,7 +253,9 @@ void structure_module(const Section& section) {
   section.copy("attention.value_points", "no_v_points");
   section.copy("torsions.channels", "c_resnet");
   section.copy("torsions.blocks", "no_resnet_blocks");
-  section.copy("length_unit", "trans_scale_factor");
+  if (config.length_unit == std::round(config.length_unit)) {  // Their key has the type int.
+    section.copy("length_unit", "trans_scale_factor");
+  }
 }
 
 void heads(const Section& section, const HeadsConfig& config) {
@@ -285,7 +288,7 @@ void translate(Ledger& ledger) {
   }
   evoformer(model.in("extra_msa", "extra_msa.extra_msa_stack"));
   evoformer(model.in("evoformer", "evoformer_stack"));
-  structure_module(model.in("structure_module", "structure_module"));
+  structure_module(model.in("structure_module", "structure_module"), config.structure_module);
   heads(root.in("model.heads", ""), config.heads);
 
   root.copy("predict.recycles", "data.common.max_recycling_iters");

@@ -79,6 +79,13 @@ TEST_F(OpenFold, AMismatchNamesTheTensorAsTheFileDoes) {
   EXPECT_THAT(loading("structure_module.ipa.linear_k.weight", one), FailsWith("multimer"));
 }
 
+TEST_F(OpenFold, AFileOfTwoModelsIsRefused) {
+  const Tensor one = torch::ones({1});
+  write_torch_file(
+      {plain, {{"student/structure_module.a", one}, {"teacher/structure_module.a", one}}});
+  EXPECT_THAT([&] { read_weights(plain); }, FailsWith("several models", "student/", "teacher/"));
+}
+
 TEST_F(OpenFold, AnotherModelsFileIsRefused) {
   write_torch_file({plain, {{"layer.weight", torch::ones({2, 2})}}});
   EXPECT_THAT([&] { read_weights(plain); }, FailsWith("plain.pt", "no state dict of OpenFold"));

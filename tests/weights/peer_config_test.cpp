@@ -50,6 +50,8 @@ TEST(PeerConfig, ASettingThatThePeerLacksIsNamed) {
   const ModelCard card = card_with({"model.structure_module.transition_layers=2"});
   EXPECT_EQ(alphafold_config(card).unknown, "");
   EXPECT_THAT(openfold_config(card).unknown, HasSubstr("structure_module.transition_layers=2"));
+  EXPECT_THAT(openfold_config(card_with({"model.structure_module.length_unit=7.5"})).unknown,
+              HasSubstr("length_unit=7.5"));
   EXPECT_THAT(alphafold_config(card_with({"model.heads.pae_bins.first_edge=1"})).unknown,
               HasSubstr("first_edge=1"));
 }

@@ -3,6 +3,7 @@
 import argparse
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import openfold_model
@@ -69,7 +70,7 @@ def main() -> None:
     )
     model = openfold_model.build(config)
 
-    def draw(seed: int) -> dict[str, np.ndarray]:
+    def draw(seed: int) -> Any:
         torch.manual_seed(seed)
         randomise(model, "cpu")
         torsions = model.template_embedder.template_single_embedder.linear_1
