@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/log.h"
 
 namespace pleat {
 namespace {
@@ -74,9 +75,13 @@ std::optional<double> read_ptm(const Path& file) {
 }  // namespace
 
 Submission PredictionFiles::read() const {
-  Submission submission{bio::read_structure(structure),
-                        confidence ? read_ptm(*confidence) : std::nullopt};
+  Submission submission{bio::read_structure(structure)};
   keep_plddt(submission.structure);
+  try {
+    submission.ptm = confidence ? read_ptm(*confidence) : std::nullopt;
+  } catch (const InputError& error) {
+    note("{}; the structure is scored without its pTM", error.what());
+  }
   return submission;
 }
 

@@ -153,6 +153,7 @@ class Report {
                             count_cell(lower)});
       if (std::ranges::count(kPlotted, score) > 0) {
         std::vector<Point> dots;
+        dots.reserve(comparison.pairs.size());
         for (const auto& [baseline, other] : comparison.pairs) {
           dots.push_back({baseline->score(score).value_or(NAN), other->score(score).value_or(NAN),
                           other->name});
@@ -169,9 +170,9 @@ class Report {
   }
 
   Figure histogram(const std::string& score) const {
-    std::vector<Point> bars;
+    std::vector<Point> bars(kHistogramBins);
     for (int bin = 0; bin < kHistogramBins; ++bin) {
-      bars.push_back({(bin + 0.5) / kHistogramBins, 0});
+      bars[bin].x = (bin + 0.5) / kHistogramBins;
     }
     for (const TargetResult& target : results_.targets) {
       if (const std::optional<double> value = target.score(score)) {

@@ -111,8 +111,8 @@ class Scale {
   const Axis& axis_;
   double first_pixel_;
   double last_pixel_;
-  double low_ = INFINITY;
-  double high_ = -INFINITY;
+  double low_ = kLargest;
+  double high_ = -kLargest;
 };
 
 std::string text(double x, double y, std::string_view anchor, std::string_view content) {

@@ -142,6 +142,15 @@ TEST_F(Eval, ReadsPlddtOnEitherScaleButNotFromOtherBFactors) {
   }
 }
 
+TEST_F(Eval, ABadConfidenceFileCostsOnlyThePtm) {
+  place("natives/a.pdb");
+  place("models/a.pdb");
+  scratch.write("models/a.json", R"({"ptm": NaN})");
+  EXPECT_THAT(pleat(files).err, HasSubstr("a.json: not valid JSON"));
+  EXPECT_EQ(json("scores/summary.json")["counts"]["lddt_ca"], 1);
+  EXPECT_EQ(json("scores/summary.json")["counts"]["ptm"], 0);
+}
+
 TEST_F(Eval, BadArgumentsAreOneLineAndLeaveNoFolder) {
   expect_refusal({"eval", "--data", demo_data, "--out", "scores"}, {"--weights", "--predictions"});
   expect_refusal(with(model, {"--predictions", "models"}), {"excludes"});
