@@ -9,54 +9,55 @@
 namespace pleat {
 namespace {
 
-using bio::kTokens;
-
 /// Deviations over a position's channels: of its token, and of a constant that is added to it.
 constexpr double kTokenScale = 0.5;
 constexpr double kConstantScale = 0.7;
 /// Covariances are small, and this brings them to the size of the pair representation.
 constexpr double kCovarianceGain = 4;
 
+/// [count, channel]: random orthonormal mixtures of the amino acids' channels.
+Tensor draw_mixtures(int64_t count, int64_t channels, const at::Generator& generator) {
+  const auto [vectors, rest] = torch::linalg_qr(torch::randn({bio::kAminoAcids, count}, generator));
+  return torch::constant_pad_nd(vectors.t(), {0, channels - bio::kAminoAcids});
+}
+
 }  // namespace
 
 void start_from_covariance(AlphaFold& model, const EvoformerConfig& extra_msa, Seed seed) {
   const int64_t channels = extra_msa.msa_channels;
-  if (channels <= kTokens || extra_msa.column_attention.head_channels < kTokens) {
-    fail(
-        "train.initialization=covariance needs model.extra_msa.msa_channels above {0} and "
-        "model.extra_msa.column_attention.head_channels of at least {0}",
-        kTokens);
+  if (channels <= bio::kTokens) {
+    fail("train.initialization=covariance needs model.extra_msa.msa_channels above {}",
+         bio::kTokens);
   }
-  const auto set_diagonal = [](const Tensor& weight, double value) {
-    weight.zero_().diagonal().slice(0, 0, kTokens).fill_(value);
+  const at::Generator generator = at::detail::createCPUGenerator(seed.value());
+  const int64_t count = std::min<int64_t>({bio::kAminoAcids, extra_msa.outer_product_channels,
+                                           extra_msa.column_attention.head_channels});
+  const Tensor mixtures = draw_mixtures(count, channels, generator);
+  const auto set_first_rows = [&](const Tensor& weight, const Tensor& rows) {
+    weight.zero_().slice(0, 0, count).copy_(rows);
   };
 
   // Each token gets a channel of its own.
   const double spike = kTokenScale * std::sqrt(channels);
-  set_diagonal(model->extra_msa->embedding->affine.weight.detach(), spike);
+  const Tensor embedding = model->extra_msa->embedding->affine.weight.detach();
+  embedding.zero_().diagonal().slice(0, 0, bio::kTokens).fill_(spike);
 
-  // With no query, column attention is a column's mean. The first head subtracts it, undoing the
-  // LayerNorm and the gate, which starts at sigmoid(1).
+  // With no query, column attention takes each mixture's mean over the column. The first head
+  // subtracts it, undoing the LayerNorm and the gate, which starts at sigmoid(1).
   const EvoformerBlock& block = model->extra_msa->stack->blocks.front();
-  NamedTensors attention = parameters_of(*block->column_attention);
-  attention.at("query.weight").zero_();
-  set_diagonal(attention.at("value.weight"), 1);
+  const NamedTensors attention = parameters_of(*block->column_attention);
   const double deviation = spike * std::sqrt(channels - 1) / static_cast<double>(channels);
-  set_diagonal(attention.at("output.weight"), -deviation * (1 + std::exp(-1)));
+  attention.at("query.weight").zero_();
+  set_first_rows(attention.at("value.weight"), mixtures);
+  set_first_rows(attention.at("output.weight").t(), -deviation * (1 + std::exp(-1)) * mixtures);
   // Without a constant, the next LayerNorm would blow up the faint rest of a conserved column.
   attention.at("output.bias")[-1] = kConstantScale * std::sqrt(channels);
 
   // The mean outer product of centred columns is their covariance.
-  const at::Generator generator = at::detail::createCPUGenerator(seed.value());
-  NamedTensors product = parameters_of(*block->outer_product_mean);
-  const Tensor mixtures = product.at("left.weight").zero_().slice(1, 0, bio::kAminoAcids);
-  const auto [left, values, right] =
-      torch::linalg_svd(torch::randn(mixtures.sizes(), generator), /*full_matrices=*/false);
-  mixtures.copy_(left.mm(right));  // Orthonormal, so that no direction is lost.
-  product.at("right.weight").copy_(product.at("left.weight"));
-  product.at("output.weight")
-      .normal_(0, kCovarianceGain / static_cast<double>(extra_msa.outer_product_channels),
-               generator);
+  const NamedTensors product = parameters_of(*block->outer_product_mean);
+  set_first_rows(product.at("left.weight"), mixtures);
+  set_first_rows(product.at("right.weight"), mixtures);
+  product.at("output.weight").normal_(0, kCovarianceGain / static_cast<double>(count), generator);
 }
 
 }  // namespace pleat

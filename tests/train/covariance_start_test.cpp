@@ -11,7 +11,7 @@ TEST(CovarianceStart, ShowsTheOnePairOfColumnsThatVaryTogether) {
   config.pair_channels = 32;
   config.extra_msa.msa_channels = 32;
   config.extra_msa.outer_product_channels = 16;
-  config.extra_msa.column_attention = {.heads = 2, .head_channels = 24};
+  config.extra_msa.column_attention = {.heads = 2, .head_channels = 16};
   AlphaFold model(config);
   initialize(*model, Seed());
   start_from_covariance(model, config.extra_msa, Seed());
