@@ -177,6 +177,43 @@ TEST_F(Resume, ARunKilledAsItStartsLeavesItsFolderUsable) {
   EXPECT_FALSE(fs::exists(scratch / "run/.pleat-7-0.partial"));
 }
 
+TEST_F(Resume, ARunOfFormatVersionOneGoesOn) {
+  fs::copy(source_file("tests/weights/format_1"), scratch / "run", fs::copy_options::recursive);
+  std::string config = read_file(scratch / "run/config.yaml");
+  scratch.write("run/config.yaml", config.replace(config.find("/data/demo"), 10, demo_data));
+  const NamedTensors before = checkpoint("run", 2);
+  succeed({"train", "run/config.yaml", "train.steps=3", "--out", "run"});
+
+  EXPECT_EQ(metrics("run").size(), 3);
+  const NamedTensors after = checkpoint("run", 3);
+  EXPECT_EQ(after.at("trainer/updates").item<float>(), 3);
+  // Adam's second moments cannot shrink faster than beta2, so the stored ones were kept.
+  const std::string moments = "trainer/second_moments/heads.distogram.bias";
+  EXPECT_TRUE(after.at(moments).gt(0.998 * before.at(moments)).all().item<bool>());
+}
+
+/// Slurm's commands are stand-ins that do what its manual says they do.
+TEST_F(Resume, TheSlurmExampleSavesAndRequeuesOnItsWarning) {
+  const auto command = [&](const std::string& name, const std::string& body) {
+    fs::permissions(scratch.write("bin/" + name, "#!/bin/sh\n" + body + "\n"),
+                    fs::perms::owner_all);
+  };
+  command("srun", fmt::format(R"(echo $$ >task; shift 3; exec "{}" "$@")", PLEAT_PROGRAM));
+  command("scancel", R"sh(kill -s "${1#--signal=}" "$(cat task)")sh");
+  command("scontrol", R"(echo "$@" >control)");
+  command("sbatch",
+          fmt::format(R"(shift 2; PATH=$PWD/bin:$PATH SLURM_JOB_ID=7 exec bash "{}" "$@")",
+                      source_file("examples/slurm/train.sbatch")));
+  launcher = {scratch / "bin/sbatch"};
+  const int job = start(train("run", {"train.steps=100000", "train.checkpoint_every=3"}));
+  wait_for_checkpoint("run");
+  kill(job, SIGUSR1);
+  const Outcome outcome = finish(job);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("stopped at step"));
+  EXPECT_EQ(read_file(scratch / "control"), "requeue 7\n");
+}
+
 using LongResume = Resume;
 
 TEST_F(LongResume, ARunKilledFiftyTimesEndsAsAnUnbrokenOne) { survive_kills(50); }
