@@ -94,9 +94,9 @@ TEST_F(Predict, TheDistogramsRouteGivesAnUnbrokenChain) {
   const bio::Chain chain = bio::read_structure(scratch / "out/q/model.cif").chains.at(0);
   for (size_t i = 1; i < chain.residues.size(); ++i) {
     const auto& before = chain.residues[i - 1].positions;
-    const bio::Vec3& nitrogen = chain.residues[i].positions[bio::kN];
-    EXPECT_NEAR(bio::distance(before[bio::kC], nitrogen), 1.33, 0.03);
-    EXPECT_NEAR(bio::distance(before[bio::kO], nitrogen), 2.25, 0.05);
+    const auto& after = chain.residues[i].positions;
+    EXPECT_NEAR(bio::distance(before[bio::kCA], after[bio::kCA]), 3.8, 0.01);
+    EXPECT_NEAR(bio::distance(before[bio::kO], after[bio::kN]), 2.25, 0.05);
   }
   EXPECT_TRUE(json("out/q/confidence.json")["ptm"].is_null());
 }
