@@ -1,11 +1,9 @@
 #include "eval/journal.h"
 
-#include <cstring>
 #include <fstream>
 #include <set>
 
 #include <nlohmann/json.hpp>
-#include <sys/file.h>
 
 #include "base/error.h"
 
@@ -82,6 +80,11 @@ void require_same(const Path& folder, Provenance earlier, Provenance now) {
   }
 }
 
+Path claim(const Path& folder) {
+  Journal::check(folder);
+  return folder / kFileName;
+}
+
 }  // namespace
 
 void Journal::check(const Path& folder) {
@@ -92,18 +95,8 @@ void Journal::check(const Path& folder) {
 
 Journal::Journal(const Path& folder, const std::string& title, const Provenance& provenance,
                  const std::vector<std::string>& names)
-    : path_(folder / kFileName), file_(nullptr, std::fclose) {
-  check(folder);
-  fs::create_directories(folder);
-  file_.reset(std::fopen(path_.c_str(), "a"));
-  if (!file_) {
-    fail("{}: cannot write: {}", path_, std::strerror(errno));
-  }
-  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    fail("{}: another evaluation is using this folder", folder);
-  }
-
-  Contents contents = read_contents(path_);
+    : log_(claim(folder), "evaluation") {
+  Contents contents = read_contents(log_.path());
   if (contents.bytes > 0) {
     require_same(folder, contents.provenance, as_stored(provenance));
   }
@@ -117,9 +110,9 @@ Journal::Journal(const Path& folder, const std::string& title, const Provenance&
     }
   }
 
-  fs::resize_file(path_, contents.bytes);
+  log_.truncate(contents.bytes);
   if (contents.bytes == 0) {
-    append(dump({{"format", kFormat}, {"title", title}, {"provenance", provenance}}));
+    log_.append(dump({{"format", kFormat}, {"title", title}, {"provenance", provenance}}));
   }
 }
 
@@ -131,16 +124,10 @@ std::optional<TargetResult> Journal::find(const std::string& name, uint64_t inpu
   return found->second;
 }
 
-void Journal::add(const TargetResult& result) { append(dump(result)); }
+void Journal::add(const TargetResult& result) { log_.append(dump(result)); }
 
-void Journal::finish(const std::vector<std::string>& names) { append(dump({{"finished", names}})); }
-
-void Journal::append(std::string_view line) {
-  // One call, because a FILE is locked for the length of each.
-  const std::string whole = fmt::format("{}\n", line);
-  if (std::fputs(whole.c_str(), file_.get()) == EOF || std::fflush(file_.get()) != 0) {
-    fail("{}: cannot write: {}", path_, std::strerror(errno));
-  }
+void Journal::finish(const std::vector<std::string>& names) {
+  log_.append(dump({{"finished", names}}));
 }
 
 Results read_results(const Path& folder) {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
-
+#include "base/line_log.h"
 #include "eval/result.h"
 
 namespace pleat {
@@ -38,10 +36,7 @@ class Journal {
   void finish(const std::vector<std::string>& names);
 
  private:
-  void append(std::string_view line);
-
-  Path path_;
-  std::unique_ptr<FILE, int (*)(FILE*)> file_;
+  LineLog log_;
   std::map<std::string, TargetResult> earlier_;
 };
 

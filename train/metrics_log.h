@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cstdio>
 #include <memory>
 
 #include <nlohmann/json.hpp>
 
+#include "base/line_log.h"
 #include "report/event_writer.h"
 
 namespace pleat {
@@ -16,7 +16,7 @@ using MetricsRow = nlohmann::ordered_json;
 /// process can open it.
 class MetricsLog {
  public:
-  explicit MetricsLog(Path file);
+  explicit MetricsLog(Path file) : log_(std::move(file), "run") {}
 
   /// Drops what came after `step`, and any torn row. Rows cannot be added before this. `spare` is
   /// the row of `step`, in case the file has lost it.
@@ -28,14 +28,12 @@ class MetricsLog {
   /// Null while there is none.
   const MetricsRow& last() const { return last_; }
 
-  void flush_to_disk();
+  void flush_to_disk() { log_.flush_to_disk(); }
 
  private:
-  void append_last();
   void show(const MetricsRow& numbers);
 
-  Path path_;
-  std::unique_ptr<FILE, int (*)(FILE*)> file_;
+  LineLog log_;
   std::unique_ptr<report::EventWriter> events_;
   MetricsRow last_;
   size_t last_start_ = 0;

@@ -77,7 +77,6 @@ Path free_name(const Path& stem, std::string_view extension) {
 
 Path claim(const Path& path, const RunConfig& config) {
   RunFolder::check(path, config);
-  fs::create_directories(path);
   return path / kMetricsFile;
 }
 

@@ -1,0 +1,36 @@
+#include "base/line_log.h"
+
+#include <cstring>
+
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+namespace pleat {
+
+LineLog::LineLog(Path path, std::string_view job)
+    : path_(std::move(path)), file_(nullptr, std::fclose) {
+  std::filesystem::create_directories(path_.parent_path());
+  file_.reset(std::fopen(path_.c_str(), "a"));
+  if (!file_) {
+    fail("{}: cannot write: {}", path_, std::strerror(errno));
+  }
+  // A file system that has no locks gives another error, and is used without.
+  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    fail("{}: another {} is using this folder", path_.parent_path(), job);
+  }
+}
+
+void LineLog::append(std::string_view line) {
+  const std::string whole = fmt::format("{}\n", line);  // A FILE is locked for each call.
+  if (std::fputs(whole.c_str(), file_.get()) == EOF || std::fflush(file_.get()) != 0) {
+    fail("{}: cannot write: {}", path_, std::strerror(errno));
+  }
+}
+
+void LineLog::truncate(size_t bytes) { std::filesystem::resize_file(path_, bytes); }
+
+void LineLog::flush_to_disk() { fsync(fileno(file_.get())); }
+
+}  // namespace pleat
