@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <regex>
 #include <set>
 
 #include <fmt/ranges.h>
@@ -96,7 +97,7 @@ class Settings::Document {
       : origin_(std::move(origin)), folder_(std::move(folder)) {
     std::vector<YAML::Node> documents;
     try {
-      documents = YAML::LoadAll(yaml);
+      documents = YAML::LoadAll(std::regex_replace(yaml, std::regex("\r\n?"), "\n"));
     } catch (const YAML::Exception& error) {
       fail("{}:{}: not valid YAML: {}", origin_, error.mark.line + 1, error.msg);
     }

@@ -62,6 +62,11 @@ TEST(Config, AFileOverridesWhatItExtendsAndKeepsItsPaths) {
   EXPECT_EQ(config.root, scratch / "presets/data");
 }
 
+TEST(Config, LinesMayEndInCarriageReturnsAlone) {
+  const Scratch scratch;
+  EXPECT_EQ(from(scratch.write("mac.yaml", "enabled: true\rtrain:\r  steps: 4\r")).train.steps, 4);
+}
+
 TEST(Config, AnUnknownKeySuggestsTheNearest) {
   EXPECT_THAT([] { with({"train.stpes=1"}); }, FailsWith("'train.stpes'", "'train.steps'"));
   EXPECT_THAT([] { with({"steps=1"}); }, FailsWith("'train.steps'"));
