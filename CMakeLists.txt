@@ -28,6 +28,7 @@ set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI COMPONENTS CXX)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED)
+find_package(osqp REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Torch 2.10 REQUIRED)
 find_package(yaml-cpp REQUIRED)
@@ -43,6 +44,9 @@ pleat_library(csrc/report PUBLIC pleat_base PRIVATE nlohmann_json::nlohmann_json
 pleat_library(csrc/bio PUBLIC pleat_base PRIVATE gemmi::gemmi_cpp nlohmann_json::nlohmann_json)
 pleat_library(csrc/metrics PUBLIC pleat_bio PRIVATE gemmi::gemmi_cpp hwy::hwy)
 include(cmake/Relax.cmake)
+pleat_library(csrc/rna
+  PUBLIC pleat_base
+  PRIVATE pleat_bio hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX osqp::osqp)
 pleat_library(csrc/runtime TORCH PUBLIC pleat_base PRIVATE mimalloc)
 if(MPI_CXX_FOUND)
   target_link_libraries(pleat_runtime PRIVATE $<LINK_ONLY:MPI::MPI_CXX>)
@@ -68,7 +72,8 @@ pleat_library(tools/bench TORCH PUBLIC pleat_train)
 
 add_executable(pleat)
 pleat_populate(pleat ${PROJECT_SOURCE_DIR}/tools/cli TORCH
-  PRIVATE pleat_bench pleat_relax CLI11::CLI11 nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
+  PRIVATE pleat_bench pleat_relax pleat_rna CLI11::CLI11 nlohmann_json::nlohmann_json
+          yaml-cpp::yaml-cpp)
 target_compile_definitions(pleat PRIVATE CLI11_COMPILE PLEAT_VERSION="${PROJECT_VERSION}")
 
 if(PLEAT_BUILD_TESTS)

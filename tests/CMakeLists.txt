@@ -30,6 +30,7 @@ if(pleat_has_openmm)
   pleat_tests(relax PRIVATE pleat_relax)
   target_include_directories(test_relax SYSTEM PRIVATE ${OPENMM_INCLUDE_DIR})
 endif()
+pleat_tests(rna PRIVATE pleat_rna hwy::hwy)
 pleat_tests(ops TORCH PRIVATE pleat_ops hwy::hwy)
 add_subdirectory(ops/cuda)
 

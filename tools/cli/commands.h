@@ -15,6 +15,7 @@ void add_score(CLI::App& app);
 void add_relax(CLI::App& app);
 void add_export(CLI::App& app);
 void add_inspect(CLI::App& app);
+void add_rna(CLI::App& app);
 void add_bench(CLI::App& app);
 void add_doctor(CLI::App& app);
 

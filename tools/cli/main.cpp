@@ -31,7 +31,7 @@ int run(std::span<char*> arguments) {
   app.require_subcommand(0, 1);
   app.get_formatter()->enable_footer_formatting(false);
   for (const auto add : {add_train, add_prepare, add_eval, add_predict, add_score, add_relax,
-                         add_export, add_inspect, add_bench, add_doctor}) {
+                         add_export, add_inspect, add_rna, add_bench, add_doctor}) {
     add(app);
   }
   try {
