@@ -139,13 +139,13 @@ class TargetFinder {
 
   void add(const std::string& name, const std::function<TargetInput()>& read) {
     decltype(Target::load) load = [read] { return std::make_shared<const TargetInput>(read()); };
-    const std::shared_ptr<const TargetInput> input = load();
+    std::shared_ptr<const TargetInput> input = load();
     if (const Example* example = std::get_if<Example>(input.get())) {
       check_residues(*example);
       spare_bytes_ -= bytes_of(*example);
     }
     if (spare_bytes_ >= 0) {
-      load = [input] { return input; };
+      load = [kept = std::move(input)] { return kept; };
     }
     std::string folder = safe_file_name(name);
     for (int repeat = 2; !folders_.insert(lower_case(folder)).second; ++repeat) {

@@ -24,23 +24,28 @@ std::string some_of(std::span<const std::string> labels) {
       labels.size() > kShown ? fmt::format(" and {} more", labels.size() - kShown) : "");
 }
 
-void check_residues(const bio::Structure& structure, const Path& origin) {
+/// Without the stray atoms of residues that have no CA, which crystals often show next to a gap.
+bio::Structure checked(bio::Structure structure, const Path& origin) {
   if (structure.chains.empty()) {
     fail("{}: no protein chain to relax", origin);
   }
   std::vector<std::string> unknown;
   std::vector<std::string> without_backbone;
+  std::vector<std::string> stray;
   std::vector<std::string> modified;
-  for (const bio::Chain& chain : structure.chains) {
+  for (bio::Chain& chain : structure.chains) {
     const std::vector<bio::Token> types = bio::residue_types(chain.sequence);
     for (size_t i = 0; i < types.size(); ++i) {
-      const auto& present = chain.residues[i].present;
+      auto& present = chain.residues[i].present;
       if (present.none()) {
         continue;
       }
       const std::string label =
           fmt::format("{}/{} {}", chain.id, chain.components[i], chain.numbers[i]);
-      if (types[i] == bio::kUnknown) {
+      if (!present[bio::kCA] && chain.resolved_residues() > 0) {
+        stray.push_back(label);
+        present.reset();
+      } else if (types[i] == bio::kUnknown) {
         unknown.push_back(label);
       } else if (!present[bio::kN] || !present[bio::kCA] || !present[bio::kC]) {
         without_backbone.push_back(label);
@@ -58,9 +63,13 @@ void check_residues(const bio::Structure& structure, const Path& origin) {
     fail("{}: N, CA or C is missing from {}; complete or remove such residues", origin,
          some_of(without_backbone));
   }
+  if (!stray.empty()) {
+    note("{}: leaving out {}, for want of a CA", origin, some_of(stray));
+  }
   if (!modified.empty()) {
     note("{}: treating {}", origin, some_of(modified));
   }
+  return structure;
 }
 
 std::set<Site> violating_residues(const bio::Structure& structure) {
@@ -152,9 +161,9 @@ Relaxation minimize_in_rounds(const bio::Structure& given) {
 }  // namespace
 
 Relaxation relax(const bio::Structure& structure, const Path& origin) {
-  check_residues(structure, origin);
+  const bio::Structure given = checked(structure, origin);
   try {
-    return minimize_in_rounds(structure);
+    return minimize_in_rounds(given);
   } catch (const std::exception& error) {
     throw std::runtime_error(fmt::format("{}: relaxation failed: {}", origin, error.what()));
   }

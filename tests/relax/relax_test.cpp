@@ -153,6 +153,14 @@ TEST(Relax, ChainsNumbersBreaksAndBFactorsSurviveInBothFormats) {
   }
 }
 
+TEST(Relax, LeavesOutAResidueOfWhichOnlyTheNitrogenWasSeen) {
+  bio::Structure structure = helix();
+  structure.chains[0].residues.back().present &= 1;
+  const relax::Relaxation relaxed = relax::relax(structure, "helix");
+  EXPECT_TRUE(relaxed.atoms[0].back().empty());
+  EXPECT_TRUE(relaxed.structure.chains[0].residues[11].present[atom37_slot("OXT")]);
+}
+
 TEST(Relax, NamesTheResiduesThatItCannotTake) {
   bio::Structure structure = helix();
   bio::Chain& chain = structure.chains[0];

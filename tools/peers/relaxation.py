@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def amber_energy(file: Path) -> dict[str, float]:
-    """kcal/mol in float64, as the file stands. Bonds to hydrogen are constrained, as AlphaFold's."""
+    """kcal/mol in float64, as the file stands. Bonds to hydrogen are constrained."""
     import openmm
     from openmm import app, unit
 
@@ -44,7 +44,9 @@ def alphafold_relaxation(file: Path, out: Path) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--out", type=Path, help="relax into this file, instead of giving the energy")
+    parser.add_argument(
+        "--out", type=Path, help="relax into this file, instead of giving the energy"
+    )
     options = parser.parse_args()
     if options.out:
         print(json.dumps(alphafold_relaxation(options.file, options.out)))
