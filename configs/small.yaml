@@ -51,7 +51,7 @@ loss:
   violation: 0
   min_resolution: 0  # Files cut down to one chain seldom state a resolution.
 train:
-  steps: 7000
+  steps: 6200
   max_recycles: 0
   # Clamped FAPE has no gradient beyond 10 Å, and a short run would stay folded onto the origin.
   clamped_fraction: 0
@@ -63,11 +63,11 @@ train:
   epsilon: 1e-8
   weight_decay: 0.05
   warmup_steps: 100
-  decay_start: 2500
-  decay_steps: 4500
+  decay_start: 2000
+  decay_steps: 4200
   final_rate_factor: 0.02
   average_decay: 0.995
   validate_every: 1000
   stages:
-    domains: {first_step: 2501, data: {crop_size: 128}}
-    chains: {first_step: 5501, data: {crop_size: 192}}
+    domains: {first_step: 2001, data: {crop_size: 128}}
+    chains: {first_step: 5001, data: {crop_size: 192}}
