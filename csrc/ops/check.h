@@ -15,6 +15,9 @@ class RandomArguments;
 
 /// One operation on random arguments of one shape.
 struct KernelCheck {
+  /// A few times the distance between the reference in float32 and in float64.
+  static constexpr double kFloat32Tolerance = 1e-5;
+
   std::string name;  ///< An identifier that starts with the operation's name.
   std::function<Tensor(RandomArguments&, Kernels)> run;
   double bfloat16_tolerance = 0.03;  ///< The relative error that rounding can explain.

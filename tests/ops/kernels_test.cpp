@@ -8,8 +8,7 @@
 namespace pleat::ops {
 namespace {
 
-/// A few times the distance between the reference in float32 and in float64.
-constexpr double kTolerance = 1e-5;
+constexpr double kTolerance = KernelCheck::kFloat32Tolerance;
 
 class FusedKernel : public ::testing::TestWithParam<KernelCheck> {
  protected:

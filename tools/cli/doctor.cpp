@@ -9,8 +9,6 @@
 namespace pleat::cli {
 namespace {
 
-constexpr double kFloat32Tolerance = 1e-5;
-
 struct Doctor {
   ExecutionConfig config;
   std::vector<std::string> overrides;
@@ -32,8 +30,8 @@ struct Doctor {
     int failures = 0;
     for (const ops::KernelCheck& check : ops::kernel_checks()) {
       const double error = check.relative_error(execution.device, dtype);
-      const bool passed =
-          error < (dtype == torch::kFloat32 ? kFloat32Tolerance : check.bfloat16_tolerance);
+      const bool passed = error < (dtype == torch::kFloat32 ? ops::KernelCheck::kFloat32Tolerance
+                                                            : check.bfloat16_tolerance);
       failures += passed ? 0 : 1;
       fmt::print("  {:<56} {:.1e}  {}\n", check.name, error, passed ? "ok" : "FAILED");
     }
