@@ -1,7 +1,6 @@
 #include "bio/residues.h"
 
-#include <gemmi/math.hpp>
-
+#include "bio/placement.h"
 #include "bio/table.h"
 
 namespace pleat::bio {
@@ -22,18 +21,10 @@ float van_der_waals_radius(std::string_view atom) {
   return kRadii.at(kElements.find(atom[0]));
 }
 
-Vec3 to_floats(const gemmi::Vec3& v) {
-  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
-}
-
-/// The frame at `origin` whose x axis is along `axis`, with `in_plane` in its upper xy half-plane.
-Frame frame_from_axes(const gemmi::Vec3& origin, const gemmi::Vec3& axis,
-                      const gemmi::Vec3& in_plane) {
-  const gemmi::Vec3 x = axis.normalized();
-  const gemmi::Vec3 z = x.cross(in_plane).normalized();
-  const gemmi::Vec3 y = z.cross(x);
-  return {{to_floats({x.x, y.x, z.x}), to_floats({x.y, y.y, z.y}), to_floats({x.z, y.z, z.z})},
-          to_floats(origin)};
+Frame frame_from_axes(const Point& origin, const Point& axis, const Point& in_plane) {
+  const gemmi::Mat33 rotation = frame_at(origin, axis, in_plane).mat;
+  const auto row = [&](int index) { return to_floats(rotation.row_copy(index)); };
+  return {{row(0), row(1), row(2)}, to_floats(origin)};
 }
 
 void add_atom(Residue& residue, const table::Row& row) {
