@@ -4,24 +4,23 @@
 #include "runtime/allocator.h"
 
 namespace pleat {
-namespace {
 
 /// Leaves room for the weights, their gradients and three more copies in the optimiser; for the
 /// inputs of recomputed blocks and the working memory of one; and, on a CPU, for other programs.
-int64_t automatic_activation_bytes(const torch::nn::Module& model, torch::Device device) {
+double automatic_activation_gib(const torch::nn::Module& model, torch::Device device, int sharers) {
   const int64_t weights = 5 * count_parameters(model) * static_cast<int64_t>(sizeof(float));
-  return (memory_limit_bytes(device) - weights) / (device.is_cuda() ? 2 : 4);
+  const int64_t free = std::max<int64_t>(0, memory_limit_bytes(device) / sharers - weights);
+  return static_cast<double>(free) / (1 << 30) / (device.is_cuda() ? 2 : 4);
 }
-
-}  // namespace
 
 Backpropagator::Backpropagator(AlphaFold model, const LossConfig& loss, Execution execution,
                                double activation_gib, std::unique_ptr<GraphRecorder> recorder)
     : model_(std::move(model)),
       loss_(loss),
       execution_(std::move(execution)),
-      activation_bytes_(activation_gib < 0 ? automatic_activation_bytes(*model_, execution_.device)
-                                           : std::llround(activation_gib * (1 << 30))),
+      activation_bytes_(std::llround(
+          (1 << 30) * (activation_gib < 0 ? automatic_activation_gib(*model_, execution_.device)
+                                          : activation_gib))),
       recorder_(std::move(recorder)) {}
 
 Tensor Backpropagator::operator()(Sample sample) {

@@ -5,6 +5,10 @@
 
 namespace pleat {
 
+/// The memory for activations, where `sharers` processes share the device.
+double automatic_activation_gib(const torch::nn::Module& model, torch::Device device,
+                                int sharers = 1);
+
 /// Runs samples forward and backward, adding to the model's gradients. It never waits for the
 /// device.
 class Backpropagator {

@@ -99,6 +99,9 @@ void RunFolder::check(const Path& path, RunConfig config) {
     }
     return;
   }
+  if (fs::is_empty(path / kMetricsFile) && list_checkpoints(path).empty()) {
+    return;  // It failed before its first step, perhaps because of a setting.
+  }
   for (const std::string& key : Settings(config).differences(Settings(*earlier))) {
     if (std::ranges::count(kFreeKeys, key) == 0 && !key.starts_with("predict.")) {
       fail("{}: already holds a run with another {}; choose another --out", path, key);

@@ -7,6 +7,24 @@
 #include "base/text.h"
 
 namespace pleat {
+namespace {
+
+/// The parts of the deepest module that `pattern` names rightly.
+std::set<std::string> nearest_names(const std::vector<std::string>& names, std::string pattern) {
+  std::set<std::string> parts;
+  while (parts.empty() && !pattern.empty()) {
+    pattern.pop_back();
+    pattern.resize(pattern.rfind('.') + 1);
+    for (const std::string& name : names) {
+      if (name.starts_with(pattern)) {
+        parts.insert(name.substr(0, name.find('.', pattern.size())));
+      }
+    }
+  }
+  return parts;
+}
+
+}  // namespace
 
 std::set<std::string> select_parameters(const torch::nn::Module& module, std::string_view patterns,
                                         std::string_view key) {
@@ -20,8 +38,8 @@ std::set<std::string> select_parameters(const torch::nn::Module& module, std::st
              fnmatch(inside.c_str(), name.c_str(), 0) == 0;
     };
     if (!pattern.empty() && std::ranges::none_of(names, fits)) {
-      fail("{}: '{}' fits no parameter; their names start with {}", key, pattern,
-           fmt::join(module.named_children().keys(), ", "));
+      fail("{}: '{}' fits no parameter; there are {}", key, pattern,
+           fmt::join(nearest_names(names, pattern), ", "));
     }
     for (const std::string& name : names) {
       if (fits(name) && excludes) {

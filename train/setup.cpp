@@ -6,6 +6,7 @@
 #include "train/covariance_start.h"
 #include "train/run_folder.h"
 #include "train/selection.h"
+#include "weights/checkpoints.h"
 
 namespace pleat {
 namespace {
@@ -64,7 +65,8 @@ RunConfig read_run_config(const Path& file, std::span<const std::string> overrid
   if (config.train.initial_weights.empty()) {
     return config;
   }
-  const std::optional<RunConfig> earlier = RunFolder::read_config(run);  // The weights may be gone.
+  const std::optional<RunConfig> earlier =  // Once a run is under way, the weights may be gone.
+      list_checkpoints(run).empty() ? std::nullopt : RunFolder::read_config(run);
   return read_over(earlier ? earlier->card : read_weights(config.train.initial_weights).card);
 }
 

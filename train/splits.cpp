@@ -207,16 +207,20 @@ class SplitsBuilder {
   void account_for(std::string_view section, const Tally& tally, int64_t kept) {
     const double share = static_cast<double>(tally.skipped) / static_cast<double>(tally.seen);
     if (share > config_.max_skipped || (kept == 0 && tally.left_out.empty())) {
-      fail("{} ({}: {} of {} chains cannot be read, and {}; `pleat prepare` lists them)",
-           tally.faults.at(0), section, tally.skipped, tally.seen,
-           kept == 0 ? "none is left" : fmt::format("data.max_skipped is {}", config_.max_skipped));
+      fail(
+          "{} ({}: {} of {} chains cannot be read, and {}; `pleat prepare DATA [--list FILE]` "
+          "lists them)",
+          tally.faults.at(0), section, tally.skipped, tally.seen,
+          kept == 0 ? "none is left" : fmt::format("data.max_skipped is {}", config_.max_skipped));
     }
     if (kept == 0) {
       fail("{}: no chain is left to train on; left out: {}", section, tally.describe_left_out());
     }
     if (tally.skipped > 0) {
-      remark("{}: skipped {} of {} chains that cannot be read; `pleat prepare` lists them all",
-             section, tally.skipped, tally.seen);
+      remark(
+          "{}: skipped {} of {} chains that cannot be read; `pleat prepare DATA [--list FILE]` "
+          "lists them all",
+          section, tally.skipped, tally.seen);
     }
     for (const std::string& fault : tally.faults) {
       remark("  {}", fault);

@@ -26,9 +26,14 @@ Sample Stepper::load(int64_t number) const {
 
 void Stepper::enter_stage(const RunConfig& stage) {
   stage_ = &stage;
-  backpropagator_ = std::make_unique<Backpropagator>(
-      parts_.model, stage.loss, parts_.execution, stage.train.activation_gib,
-      uses_graphs_ ? make_graph_recorder() : nullptr);
+  double activation_gib = stage.train.activation_gib;
+  if (activation_gib < 0 && parts_.execution.device.is_cpu()) {
+    activation_gib =
+        automatic_activation_gib(*parts_.model, torch::kCPU, parts_.ranks.local_count());
+  }
+  backpropagator_ =
+      std::make_unique<Backpropagator>(parts_.model, stage.loss, parts_.execution, activation_gib,
+                                       uses_graphs_ ? make_graph_recorder() : nullptr);
 }
 
 StepResult Stepper::next() {

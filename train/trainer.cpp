@@ -22,7 +22,9 @@ constexpr const char* kBestScore = "valid_lddt_ca";
 
 Execution start_rank(ExecutionConfig config, const Ranks& ranks) {
   config.threads = config.threads > 0 ? config.threads : ranks.fair_threads();
-  return start_execution(config, Job::kTraining, ranks.local_index());
+  Execution execution = start_execution(config, Job::kTraining, ranks.local_index());
+  ranks.require_same("their device", execution.device.is_cuda() ? "a GPU" : "no GPU");
+  return execution;
 }
 
 /// The leader fills the cache, and the others then read it.
@@ -34,6 +36,9 @@ Splits prepare_in_turn(const RunConfig& config, const Ranks& ranks) {
   if (ranks.leads()) {
     ranks.wait_for_all();
   }
+  ranks.require_same("their data",
+                     fmt::format("{} training chains ({:x}) and {} for validation",
+                                 splits.train.size(), splits.fingerprint, splits.valid.size()));
   return splits;
 }
 
@@ -57,7 +62,7 @@ class Trainer {
     follow_leader();
   }
 
-  void run(const std::atomic<bool>& stop) {
+  void run(const std::function<bool()>& should_stop) {
     const bool is_unscored = folder_ && !folder_->metrics().last().contains(kBestScore);
     if (any_rank(is_unscored) && position_.step > 0 && validation_is_due()) {
       score();  // The run was killed between this step's checkpoint and its validation.
@@ -66,12 +71,13 @@ class Trainer {
       note("the run is complete at step {}; raise train.steps or train.minutes to go on",
            position_.step);
     } else {
+      should_stop();  // From here on there is something to save.
       describe(splits_, config_.loss);
       note("{} parameters, of which {} learn, on {}{}; starting at step {}",
            count_parameters(*model_), optimizer_.count_learned(),
            ranks_.count() > 1 ? fmt::format("{} ranks of ", ranks_.count()) : "",
            execution_.summary(), position_.step + 1);
-      take_steps(stop);
+      take_steps(should_stop);
       note("{} at step {}, after {:.0f} s; loss {:.3f}", done() >= 1 ? "finished" : "stopped",
            position_.step, position_.seconds, recent_loss_);
     }
@@ -104,7 +110,7 @@ class Trainer {
            (done() >= 1 || position_.step % config_.train.validate_every == 0);
   }
 
-  void take_steps(const std::atomic<bool>& stop) {
+  void take_steps(const std::function<bool()>& should_stop) {
     Stepper stepper({stages_, splits_, execution_, ranks_, *sums_, model_, optimizer_},
                     position_.step);
     Progress progress("training", done());
@@ -114,7 +120,7 @@ class Trainer {
     for (bool is_last = false; !is_last;) {
       StepResult result = stepper.next();
       // All must stop together, so all go by the leader's clock.
-      std::array news{ranks_.leads() ? stopwatch.seconds() : 0, stop ? 1. : 0.};
+      std::array news{ranks_.leads() ? stopwatch.seconds() : 0, should_stop() ? 1. : 0.};
       ranks_.sum(news);
       position_ = {result.step, earlier_seconds + news[0]};
       pending.emplace_back(std::move(result), position_.seconds);
@@ -216,7 +222,7 @@ class Trainer {
 }  // namespace
 
 void train(const RunConfig& config, const Path& run, const Ranks& ranks,
-           const std::atomic<bool>& stop) {
+           const std::function<bool()>& should_stop) {
   if (config.train.batch_size % ranks.count() != 0) {
     fail("train.batch_size is {}, which {} ranks cannot share evenly; set it to a multiple of {}",
          config.train.batch_size, ranks.count(), ranks.count());
@@ -224,7 +230,7 @@ void train(const RunConfig& config, const Path& run, const Ranks& ranks,
   if (ranks.leads()) {
     RunFolder::check(run, config);  // Before the data are read, which can take long.
   }
-  Trainer(config, run, ranks).run(stop);
+  Trainer(config, run, ranks).run(should_stop);
 }
 
 }  // namespace pleat

@@ -1,15 +1,16 @@
 #pragma once
 
-#include <atomic>
+#include <functional>
 
 #include "runtime/ranks.h"
 #include "train/config.h"
 
 namespace pleat {
 
-/// Trains in the folder `run`, from its newest checkpoint if it has one. Once any rank sets `stop`,
-/// the run saves a checkpoint after the step under way, and returns.
+/// Trains in the folder `run`, from its newest checkpoint if it has one. `should_stop` is
+/// first asked when the data have been read. Once it holds after a step, on any rank, the run saves
+/// a checkpoint and returns.
 void train(const RunConfig& config, const Path& run, const Ranks& ranks,
-           const std::atomic<bool>& stop);
+           const std::function<bool()>& should_stop);
 
 }  // namespace pleat

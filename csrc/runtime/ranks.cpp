@@ -34,6 +34,17 @@ int Ranks::fair_threads() const {
   return count_ == 1 ? 0 : std::clamp(cores / local_count_, 1, omp_get_num_procs());
 }
 
+void Ranks::require_same(std::string_view what, std::string_view line) const {
+  const std::string all = concatenate(fmt::format("{}\n", line));
+  const std::vector<std::string_view> each = lines(all);
+  for (int rank = 1; rank < count_; ++rank) {
+    if (each.at(rank) != each.front()) {
+      fail("the ranks differ in {}: rank 0 has {}, and rank {} has {}", what, each.front(), rank,
+           each.at(rank));
+    }
+  }
+}
+
 #ifdef PLEAT_MPI
 
 Ranks::Ranks() {

@@ -23,6 +23,7 @@ class Ranks {
   bool leads() const { return index_ == 0; }
   /// Among the ranks on this machine.
   int local_index() const { return local_index_; }
+  int local_count() const { return local_count_; }
   /// The threads that this rank can use without crowding the others; 0 if it is alone.
   int fair_threads() const;
 
@@ -32,6 +33,8 @@ class Ranks {
   /// In the order of the ranks.
   std::string concatenate(std::string_view text) const;
   void wait_for_all() const { concatenate(""); }
+  /// It is an InputError, which names `what`, unless all ranks have the same line of text.
+  void require_same(std::string_view what, std::string_view line) const;
 
  private:
   int index_ = 0;

@@ -67,6 +67,24 @@ TEST_F(TwoRanks, BothStopWhenOneFails) {
   EXPECT_THAT(outcome.err, HasSubstr("already exists"));
 }
 
+TEST_F(TwoRanks, BothStopWhenTheSecondRunsOutOfMemoryInAStep) {
+  launcher.insert(launcher.end(),
+                  {"sh", "-c", R"([ $PMIX_RANK = 0 ] || ulimit -d 1000000; exec "$@")", "sh"});
+  const Outcome outcome = pleat(run("run", {"data.crop_size=100", "kernels=reference",
+                                            "model.extra_msa.outer_product_channels=160"}));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("starting at step 1"));
+  EXPECT_THAT(outcome.err, HasSubstr("out of memory"));
+}
+
+TEST_F(TwoRanks, RefuseToTrainOnDifferentChains) {
+  scratch.write("0.txt", "1ubi_A");
+  scratch.write("1.txt", "1ejg_A");
+  launcher.insert(launcher.end(),
+                  {"sh", "-c", R"(exec "$@" "data.train=$PWD/$PMIX_RANK.txt")", "sh"});
+  EXPECT_THAT(pleat(run("run", {})).err, HasSubstr("the ranks differ in their data"));
+}
+
 TEST_F(TwoRanks, RefuseABatchThatTheyCannotShare) {
   EXPECT_THAT(pleat(run("run", {"train.batch_size=3"})).err, HasSubstr("a multiple of 2"));
 }

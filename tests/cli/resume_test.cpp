@@ -40,7 +40,7 @@ class Resume : public Program {
 
   /// Half the kills come soon after the start, and half soon after the run has written something.
   void survive_kills(int kills) {
-    const int64_t steps = 4 * static_cast<int64_t>(kills);
+    const int64_t steps = 6 * static_cast<int64_t>(kills);
     const Arguments settings{fmt::format("train.steps={}", steps), "train.checkpoint_every=2",
                              "train.optimizer=soap", "train.validate_every=4",
                              "data.valid=" + scratch.write("short.txt", "1ejg_A").string()};
@@ -50,6 +50,7 @@ class Resume : public Program {
       std::error_code missing;
       return fs::last_write_time(scratch / "killed/checkpoints", missing);
     };
+    int landed = 0;
     for (int round = 0; round < kills; ++round) {
       const auto before = last_write();
       const int process = start(busy_run("killed", settings));
@@ -57,11 +58,14 @@ class Resume : public Program {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
       }
       std::this_thread::sleep_for(
-          std::chrono::milliseconds(random.below(round % 2 == 1 ? 200 : 600)));
+          std::chrono::milliseconds(random.below(round % 2 == 1 ? 120 : 500)));
       kill(process, SIGKILL);
       const Outcome outcome = finish(process);
       ASSERT_THAT(outcome.status, ::testing::AnyOf(0, -SIGKILL)) << outcome.err;
+      landed +=
+          outcome.status != 0 && !fs::exists(checkpoint_path(scratch / "killed", steps)) ? 1 : 0;
     }
+    EXPECT_GT(landed, kills / 2) << "the run was over too soon";
     succeed(busy_run("killed", settings));
     expect_same_run("killed", "whole", steps);
     const auto best = [&](const char* run) {

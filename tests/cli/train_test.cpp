@@ -113,6 +113,7 @@ TEST_F(Train, RunningOutOfMemoryEndsTheRunWithAdvice) {
                           "model.extra_msa.outer_product_channels=256"}));
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("pleat: out of memory; to train, lower"));
+  succeed(train("run", {"threads=1"}));  // The folder does not hold the advice against its user.
 }
 
 using LongTrain = Program;

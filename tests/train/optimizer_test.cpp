@@ -150,7 +150,8 @@ TEST(Optimizer, PatternsChooseModulesAndWildcardsAndTheLastWins) {
   EXPECT_THAT(chosen(" Heads.PAE ,"), ElementsAre("heads.pae.bias", "heads.pae.weight"));
   EXPECT_THAT(chosen("heads.pae, !*.bias"), ElementsAre("heads.pae.weight"));
   EXPECT_THAT(chosen("*, !*, single_p*.bias"), ElementsAre("single_projection.bias"));
-  EXPECT_THAT([&] { chosen("heads.pa"); }, FailsWith("key", "'heads.pa'", "evoformer"));
+  EXPECT_THAT([&] { chosen("heads.pa"); },
+              FailsWith("key", "'heads.pa'", "heads.pae, heads.plddt"));
 }
 
 TEST(Optimizer, TheDefaultScheduleIsAlphaFolds) {

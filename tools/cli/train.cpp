@@ -1,4 +1,6 @@
+#include <atomic>
 #include <csignal>
+#include <mutex>
 
 #include "tools/cli/commands.h"
 #include "train/setup.h"
@@ -18,6 +20,17 @@ void request_stop(int signal) {
   }
 }
 
+/// Until this is first called there is nothing to save, and a signal ends the process as usual.
+bool should_stop() {
+  static std::once_flag listening;
+  std::call_once(listening, [] {
+    for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
+      std::signal(signal, request_stop);
+    }
+  });
+  return stop_requested;
+}
+
 struct Train {
   Path config_file;
   Path out;
@@ -30,12 +43,9 @@ struct Train {
   }
 
   void run() const {
-    for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
-      std::signal(signal, request_stop);
-    }
     std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
     const Ranks ranks;
-    train(read_run_config(config_file, overrides, out), out, ranks, stop_requested);
+    train(read_run_config(config_file, overrides, out), out, ranks, should_stop);
   }
 };
 
