@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "base/error.h"
+#include "base/disk_error.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -31,7 +31,7 @@ void flush_to_disk(const Path& path) {
   const int error = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
   close(descriptor);
   if (error != 0) {
-    fail("{}: cannot write: {}", path, std::strerror(error));
+    throw DiskError(path, "write", error);
   }
 }
 
@@ -70,8 +70,11 @@ void require_file(const Path& path) {
 std::string read_file(const Path& path) {
   require_file(path);
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) {
+  if (!file && errno == EACCES) {
     fail("{}: cannot read: {}", path, std::strerror(errno));
+  }
+  if (!file) {
+    throw DiskError(path, "read");
   }
   const auto stored = static_cast<int64_t>(fs::is_regular_file(path) ? fs::file_size(path) : 0);
   check_size(path, stored);
@@ -92,7 +95,7 @@ std::string read_file(const Path& path) {
     }
   }
   if (status == Z_ERRNO) {
-    fail("{}: cannot read: {}", path, std::strerror(errno));
+    throw DiskError(path, "read");
   }
   if (status != Z_OK) {
     fail("{}: the gzip stream is {}", path, status == Z_BUF_ERROR ? "truncated" : "corrupt");
@@ -149,7 +152,7 @@ void write_file(const Path& path, std::span<const std::string_view> parts) {
     }
     file.close();
     if (!file) {
-      fail("{}: cannot write: {}", path, std::strerror(errno));
+      throw DiskError(path, "write");
     }
   });
 }

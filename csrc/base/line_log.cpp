@@ -1,11 +1,9 @@
 #include "base/line_log.h"
 
-#include <cstring>
-
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "base/disk_error.h"
 
 namespace pleat {
 
@@ -14,7 +12,7 @@ LineLog::LineLog(Path path, std::string_view job)
   std::filesystem::create_directories(path_.parent_path());
   file_.reset(std::fopen(path_.c_str(), "a"));
   if (!file_) {
-    fail("{}: cannot write: {}", path_, std::strerror(errno));
+    throw DiskError(path_, "write");
   }
   // A file system that has no locks gives another error, and is used without.
   if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -25,12 +23,16 @@ LineLog::LineLog(Path path, std::string_view job)
 void LineLog::append(std::string_view line) {
   const std::string whole = fmt::format("{}\n", line);  // A FILE is locked for each call.
   if (std::fputs(whole.c_str(), file_.get()) == EOF || std::fflush(file_.get()) != 0) {
-    fail("{}: cannot write: {}", path_, std::strerror(errno));
+    throw DiskError(path_, "write");
   }
 }
 
 void LineLog::truncate(size_t bytes) { std::filesystem::resize_file(path_, bytes); }
 
-void LineLog::flush_to_disk() { fsync(fileno(file_.get())); }
+void LineLog::flush_to_disk() {
+  if (fsync(fileno(file_.get())) != 0) {
+    throw DiskError(path_, "write");
+  }
+}
 
 }  // namespace pleat

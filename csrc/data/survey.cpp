@@ -6,7 +6,7 @@
 #include <ATen/Parallel.h>
 #include <fmt/ranges.h>
 
-#include "base/error.h"
+#include "base/disk_error.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "bio/components.h"
@@ -46,11 +46,14 @@ auto fields(LoadRecord& record) {
   return std::tie(record.stamp, record.fault, record.template_files, record.template_stamp);
 }
 
-/// The message of the InputError that `work` throws, if any.
+/// The message of the InputError that `work` throws, if any. A disk's passing trouble must not
+/// be remembered as a file's fault, so it is thrown on.
 std::string fault_of(const auto& work) {
   try {
     work();
     return "";
+  } catch (const DiskError&) {
+    throw;
   } catch (const InputError& error) {
     return error.what();
   }
