@@ -1,6 +1,5 @@
 # The model of the comparison in docs/structure-module.md: small enough to train in half a minute
 # on one core. Give it data.root.
-extends: small.yaml
 data:
   crop_size: 48
   msa_rows: 8
@@ -9,7 +8,9 @@ data:
 model:
   pair_channels: 32
   single_channels: 64
+  templates: {enabled: false}
   extra_msa:
+    blocks: 1
     msa_channels: 16
     row_attention: {heads: 1, head_channels: 16, dropout: 0}
     column_attention: {heads: 1, head_channels: 16}
@@ -32,6 +33,7 @@ model:
     torsions: {channels: 32}
   heads: {plddt_channels: 32}
 predict:
+  recycles: 0
   msa_rows: 8
   extra_rows: 8
 loss:
@@ -39,13 +41,18 @@ loss:
   distogram: 1
   chi: 0.1
   masked_msa: 0.2
+  violation: 0
+  min_resolution: 0
 train:
   steps: 1000
+  max_recycles: 0
+  clamped_fraction: 0
   learning_rate: 2e-3
   beta2: 0.99
   warmup_steps: 50
   decay_start: 500
   decay_steps: 500
+  final_rate_factor: 0.05
   average_decay: 0.98
   checkpoint_every: 1000
   validate_every: 1000
