@@ -1,6 +1,7 @@
 #include "predict/confidence.h"
 
 #include "metrics/lddt.h"
+#include "predict/distance_potential.h"
 
 namespace pleat {
 
@@ -26,7 +27,7 @@ Tensor contact_probabilities(const DistanceLogits& distogram, double limit) {
 }
 
 Tensor distogram_lddt(const DistanceLogits& distogram, const Atoms& beta_carbons) {
-  const Tensor centres = distogram.edges - (distogram.edges[1] - distogram.edges[0]) / 2;
+  const Tensor centres = bin_centres(distogram.edges);
   const Tensor pairs = beta_carbons.mask.outer(beta_carbons.mask).fill_diagonal_(0);
   const Tensor weights = distogram.logits.softmax(-1).slice(-1, 0, -1) *
                          (centres < metrics::kLddtRadius) * pairs.unsqueeze(-1);

@@ -13,7 +13,7 @@ constexpr double kLongestTail = 20;
 /// [residue, knot], for one residue's probabilities [residue, bin] and `distances` [knot].
 Tensor density(const Tensor& probabilities, const Tensor& edges, const Tensor& distances) {
   const Tensor width = edges[1] - edges[0];
-  const Tensor from_centres = distances - (edges - width / 2).unsqueeze(1);
+  const Tensor from_centres = distances - bin_centres(edges).unsqueeze(1);
   const Tensor blur =
       (-0.5 * (from_centres / kBlur).square()).exp() / (kBlur * std::sqrt(2 * std::numbers::pi));
 
@@ -28,6 +28,8 @@ Tensor density(const Tensor& probabilities, const Tensor& edges, const Tensor& d
 }
 
 }  // namespace
+
+Tensor bin_centres(const Tensor& edges) { return edges - (edges[1] - edges[0]) / 2; }
 
 DistancePotential::DistancePotential(const DistanceLogits& distogram) {
   // The tails of the Gaussians need float64.

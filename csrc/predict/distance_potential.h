@@ -5,6 +5,9 @@
 
 namespace pleat {
 
+/// Å: the middle of each bin of a distogram but the last, which has no end.
+Tensor bin_centres(const Tensor& edges);
+
 /// A distogram as a smooth energy: for each pair of residues, a cubic spline of minus the logarithm
 /// of its distance's density (Senior et al. 2020).
 class DistancePotential {
