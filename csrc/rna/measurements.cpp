@@ -12,19 +12,60 @@ namespace {
 
 using Fields = std::vector<std::string>;
 
-/// R and spreadsheets may put each field in quotes.
+/// R and spreadsheets may put each field in quotes, and R writes NA for an empty one.
 Fields split_fields(std::string_view line) {
   Fields fields;
   for (std::string_view field : split(line, '\t')) {
     field = trim(field);
     const bool is_quoted = field.size() > 1 && field.starts_with('"') && field.ends_with('"');
-    fields.emplace_back(is_quoted ? field.substr(1, field.size() - 2) : field);
+    fields.emplace_back(is_quoted ? field.substr(1, field.size() - 2) : field == "NA" ? "" : field);
   }
   return fields;
 }
 
+struct Line {
+  std::string place;
+  std::string_view text;  ///< Not trimmed: a tab at either end marks an empty field.
+};
+
+/// Without blank lines and comments.
+std::vector<Line> table_lines(const Path& path, std::string_view text) {
+  std::vector<Line> found;
+  const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  for (int64_t number = 0; const std::string_view line : split(text, line_end)) {
+    ++number;
+    if (!trim(line).empty() && !trim(line).starts_with('#')) {
+      found.push_back({fmt::format("{}:{}", path.string(), number), line});
+    }
+  }
+  return found;
+}
+
+/// R starts each row with its name, for which the header has no field. Rows that merely end in a
+/// tab are as wide.
+bool has_row_names(size_t columns, std::span<const Line> rows) {
+  const auto is_wider = [&](const Line& row) {
+    return split(row.text, '\t').size() == columns + 1;
+  };
+  const auto is_full = [](const Line& row) { return !trim(split(row.text, '\t').back()).empty(); };
+  return std::ranges::all_of(rows, is_wider) && std::ranges::any_of(rows, is_full);
+}
+
+Fields parse_header(const Line& line, std::span<const Line> rows) {
+  Fields header = split_fields(lower_case(line.text));
+  for (const std::string_view name : {"id", "sequence", "structure", "dg37"}) {
+    if (std::ranges::count(header, name) != 1) {
+      fail("{}: expected a tab-separated header with one column '{}'", line.place, name);
+    }
+  }
+  if (has_row_names(header.size(), rows)) {
+    header.insert(header.begin(), "");
+  }
+  return header;
+}
+
 Measurement parse_row(const Fields& header, const Fields& row, const std::string& line) {
-  // A line is trimmed, so empty fields at its end are gone.
+  // Empty fields at the end of a row may be left off.
   const auto field = [&](std::string_view name) {
     const size_t column = std::ranges::find(header, name) - header.begin();
     return column < std::min(header.size(), row.size()) ? row[column] : std::string();
@@ -73,27 +114,19 @@ double Measurement::predict(const Model& model) const {
 
 std::vector<Measurement> read_measurements(const Path& path) {
   const std::string text = read_text(path);
-  Fields header;
+  const std::vector<Line> all = table_lines(path, text);
+  if (all.empty()) {
+    fail("{}: there is no table", path.string());
+  }
+  const std::span rows = std::span(all).subspan(1);
+  const Fields header = parse_header(all.front(), rows);
   std::vector<Measurement> measurements;
-  int64_t number = 0;
-  for (const std::string_view line : lines(text)) {
-    const std::string place = fmt::format("{}:{}", path.string(), ++number);
-    if (line.empty() || line.starts_with('#')) {
-      continue;
-    }
-    if (!header.empty()) {
-      measurements.push_back(parse_row(header, split_fields(line), place));
-      continue;
-    }
-    header = split_fields(lower_case(line));
-    for (const std::string_view name : {"id", "sequence", "structure", "dg37"}) {
-      if (std::ranges::count(header, name) != 1) {
-        fail("{}: expected a tab-separated header with one column '{}'", place, name);
-      }
-    }
+  for (const Line& row : rows) {
+    measurements.push_back(parse_row(header, split_fields(row.text), row.place));
   }
   const size_t left_out = std::erase_if(measurements, [](const Measurement& measurement) {
-    return measurement.record.sequence.unknown_letters() > 0;
+    return measurement.record.sequence.unknown_letters() > 0 ||
+           (measurement.reference && measurement.reference->sequence.unknown_letters() > 0);
   });
   if (measurements.empty()) {
     fail("{}: there are no rows with only A, C, G and U", path.string());

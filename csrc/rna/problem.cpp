@@ -12,7 +12,7 @@ namespace {
 Problem::Split read_split(const TrainConfig& config) {
   const DataConfig& data = config.data;
   if (data.structures.empty()) {
-    fail("set data.structures to a file of known structures");
+    fail("set data.structures to a file or folder of known structures");
   }
   std::vector<Record> records = read_records(data.structures);
   require_structures(records);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <optional>
 
 #include <fmt/ranges.h>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "bio/records.h"
 
@@ -153,9 +155,7 @@ std::vector<Record> parse_bpseq(const Path& path, std::string_view text) {
                      kBpseqColumns)};
 }
 
-}  // namespace
-
-std::vector<Record> read_records(const Path& path) {
+std::vector<Record> parse_file(const Path& path) {
   const std::string extension = format_extension(path);
   const auto parse = extension == ".ct"      ? parse_ct
                      : extension == ".bpseq" ? parse_bpseq
@@ -163,6 +163,50 @@ std::vector<Record> read_records(const Path& path) {
   std::vector<Record> records = parse(path, read_text(path));
   if (records.empty()) {
     fail("{}: there are no sequences", path.string());
+  }
+  return records;
+}
+
+std::vector<Record> parse_folder(const Path& folder) {
+  std::map<std::string, Path> files;  // By the name that their records take
+  int64_t others = 0;
+  std::error_code error;
+  for (const Path& file : std::filesystem::directory_iterator(folder, error)) {
+    if (file.filename().native().starts_with('.')) {
+      continue;
+    }
+    const std::string extension = format_extension(file);
+    if (extension != ".ct" && extension != ".bpseq" && extension != ".dbn") {
+      ++others;
+    } else if (const auto [twin, is_new] = files.try_emplace(format_stem(file), file); !is_new) {
+      fail("{}: {} and {} would count one molecule twice; remove or rename one", folder,
+           twin->second.filename(), file.filename());
+    }
+  }
+  if (files.empty()) {
+    fail("{}: {}", folder, error ? error.message() : "the folder has no .ct, .bpseq or .dbn files");
+  }
+  std::vector<Record> records;
+  for (const auto& [name, file] : files) {
+    std::ranges::move(parse_file(file), std::back_inserter(records));
+  }
+  if (others > 0) {
+    note("{}: leaving out {} entries that are not .ct, .bpseq or .dbn files", folder, others);
+  }
+  return records;
+}
+
+}  // namespace
+
+std::vector<Record> read_records(const Path& path) {
+  std::error_code unreadable;  // parse_file names the cause.
+  std::vector<Record> records =
+      std::filesystem::is_directory(path, unreadable) ? parse_folder(path) : parse_file(path);
+  const auto count = std::ranges::count_if(
+      records, [](const Record& record) { return record.sequence.unknown_letters() > 0; });
+  if (count > 0) {
+    note("{}: letters other than A, C, G, U and T are read as N, in {} of {} records", path, count,
+         records.size());
   }
   return records;
 }

@@ -18,6 +18,8 @@ struct Record {
 };
 
 /// Reads CT (.ct), BPSEQ (.bpseq), or FASTA with or without dot-bracket lines (any other name).
+/// Of a folder it reads the .ct, .bpseq and .dbn files, in the order of their names. Unknown
+/// letters get a note.
 std::vector<Record> read_records(const Path& path);
 
 /// Throws an InputError for the first record that has no structure.

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/line_log.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "rna/accuracy.h"
@@ -36,7 +37,9 @@ struct State {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(State, version, data, rounds, theta, best_theta, adam,
                                    constraints)
 
-uint64_t fingerprint(const Problem& problem) {
+/// Of the data but for the measurements' structures. Some states of format version 1 have only
+/// this.
+uint64_t partial_fingerprint(const Problem& problem) {
   Seed seed;
   for (const auto* records : {&problem.records.training, &problem.records.validation}) {
     for (const Record& record : *records) {
@@ -49,25 +52,34 @@ uint64_t fingerprint(const Problem& problem) {
   return seed.value();
 }
 
-/// Starts the folder, or checks that `config` is the one that it was started with.
-void claim_folder(TrainConfig config, const Path& folder) {
-  const Path file = folder / "config.yaml";
-  if (std::filesystem::exists(file)) {
-    TrainConfig saved;
-    Settings(saved).read(file);
-    // These leave the rounds so far as they are. The data is compared by its content.
-    saved.threads = config.threads;
-    saved.constraints.rounds = config.constraints.rounds;
-    saved.data.structures = config.data.structures;
-    saved.data.measurements = config.data.measurements;
-    if (const auto keys = Settings(config).differences(Settings(saved)); !keys.empty()) {
-      fail("{}: the run was started with another {}; choose a new folder", file.string(),
-           fmt::join(keys, ", "));
+uint64_t fingerprint(const Problem& problem) {
+  Seed seed = Seed(partial_fingerprint(problem)).at(problem.records.training.size());
+  for (const Measurement& measurement : problem.measurements) {
+    for (const Record& record : {measurement.record, measurement.reference.value_or(Record())}) {
+      seed = seed.at(record.sequence.with_nick(record.sequence.letters))
+                 .at(dot_bracket(record.structure));
     }
-  } else {
-    require_unused(folder);
   }
-  write_file(file, Settings(config).yaml());
+  return seed.value();
+}
+
+/// Checks that the folder of `file` is unused, or that its run was started with `config`.
+void check_settings(TrainConfig config, const Path& file) {
+  if (!std::filesystem::exists(file)) {
+    require_unused(file.parent_path());
+    return;
+  }
+  TrainConfig saved;
+  Settings(saved).read(file);
+  // These leave the rounds so far as they are. The data is compared by its content.
+  saved.threads = config.threads;
+  saved.constraints.rounds = config.constraints.rounds;
+  saved.data.structures = config.data.structures;
+  saved.data.measurements = config.data.measurements;
+  if (const auto keys = Settings(config).differences(Settings(saved)); !keys.empty()) {
+    fail("{}: the run was started with another {}; choose a new folder", file.string(),
+         fmt::join(keys, ", "));
+  }
 }
 
 State load_state(const Problem& problem, const Path& file) {
@@ -81,7 +93,7 @@ State load_state(const Problem& problem, const Path& file) {
   } catch (const nlohmann::json::exception& error) {
     fail("{}: damaged: {}", file.string(), error.what());
   }
-  if (saved.data != state.data) {
+  if (saved.data != state.data && saved.data != partial_fingerprint(problem)) {
     fail("{}: the run was started with other data; choose a new folder", file.string());
   }
   if (saved.version != kFormatVersion || saved.theta.size() != state.theta.size() ||
@@ -89,20 +101,16 @@ State load_state(const Problem& problem, const Path& file) {
     fail("{}: not a state that this version of Pleat wrote", file.string());
   }
   note("resuming after round {}", saved.rounds.back().round);
+  saved.data = state.data;
   return saved;
 }
 
-void write_results(const Problem& problem, const State& state, const Path& folder) {
-  std::string metrics;
-  for (const Round& round : state.rounds) {
-    metrics += nlohmann::json(round).dump() + "\n";
-  }
-  write_file(folder / "metrics.jsonl", metrics);
+void write_best(const Problem& problem, const State& state, const Path& file) {
   Parameters best = problem.tying.rounded(state.best_theta);
   best.credit = fmt::format(
       "Learned by pleat rna train (method {}) for dangles {}, starting from the following.\n{}",
       problem.config.method, problem.config.dangles, best.credit);
-  write_file(folder / "best.par", format_parameters(best));
+  write_file(file, format_parameters(best));
 }
 
 /// Moves θ on by one round, and says how it did.
@@ -132,12 +140,21 @@ Round advance(const Problem& problem, int64_t epochs, State& state) {
 
 }  // namespace
 
-Round train(const TrainConfig& config, const Path& folder,
+Round train(TrainConfig config, const Path& folder,
             const std::function<void(const Round&)>& report) {
   const Problem problem(config);
-  claim_folder(config, folder);
+  const Path config_file = folder / "config.yaml";
   const Path state_file = folder / "state.json";
+  check_settings(config, config_file);
+  LineLog metrics(folder / "metrics.jsonl", "run");
   State state = load_state(problem, state_file);
+
+  // Only now is it certain that the run may go on.
+  write_file(config_file, Settings(config).yaml());
+  metrics.truncate(0);
+  for (const Round& round : state.rounds) {
+    metrics.append(nlohmann::json(round).dump());
+  }
   note("{} free parameters; {} sequences to train on, {} to validate on, {} measurements",
        problem.tying.size(), problem.records.training.size(), problem.records.validation.size(),
        problem.measurements.size());
@@ -150,7 +167,8 @@ Round train(const TrainConfig& config, const Path& folder,
       state.best_theta = state.theta;
     }
     // The state comes last: a run that ends in between repeats the round, with the same results.
-    write_results(problem, state, folder);
+    write_best(problem, state, folder / "best.par");
+    metrics.append(nlohmann::json(state.rounds.back()).dump());
     write_file(state_file, nlohmann::json(state).dump());
     report(state.rounds.back());
   }

@@ -18,7 +18,7 @@ struct Round {
 /// Trains in `folder`, or goes on from the last round that was finished there, and returns the
 /// round with the best F-measure. Its parameters are in `folder`/best.par. `report` is called once
 /// a round is saved.
-Round train(const TrainConfig& config, const Path& folder,
+Round train(TrainConfig config, const Path& folder,
             const std::function<void(const Round&)>& report);
 
 }  // namespace pleat::rna

@@ -45,6 +45,30 @@ TEST_F(Records, ACtFileMayHoldTwoStrandsAndSeveralStructures) {
   EXPECT_EQ(records[1].name, "a.2");
 }
 
+TEST_F(Records, AFolderIsOneSetInTheOrderOfItsNames) {
+  scratch.write("set/c.dbn", ">c\nG\n.\n");
+  scratch.write("set/a.bpseq", "1 A 0\n");
+  scratch.write("set/b.CT", "1 b\n1 C 0 0 0 1\n");
+  scratch.write("set/._a.bpseq", "macOS");
+  scratch.write("set/README", "Prose.");
+  std::string seen;
+  for (const Record& record : read_records(scratch / "set")) {
+    seen += record.name + record.sequence.letters;
+  }
+  EXPECT_EQ(seen, "aAbCcG");
+
+  scratch.write("set/a.ct", "1 a\n1 A 0 0 0 1\n");
+  EXPECT_THAT([&] { read_records(scratch / "set"); }, FailsWith("a.ct", "a.bpseq", "twice"));
+  scratch.write("other/README", "Prose.");
+  EXPECT_THAT([&] { read_records(scratch / "other"); }, FailsWith("other", "no .ct"));
+}
+
+TEST_F(Records, UnknownLettersGetANote) {
+  ::testing::internal::CaptureStderr();
+  read("a.fa", ">x\nGARAC\n>y\nGAAAC\n");
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(), ::testing::HasSubstr("as N, in 1 of 2"));
+}
+
 TEST_F(Records, FaultsNameTheRecordOrLine) {
   EXPECT_THAT(reading("a.dbn", ">x\nA\n>y\nGAAAC\n((..)\n"),
               FailsWith("a.dbn:3", "'y'", "unbalanced", "position 1"));
@@ -67,12 +91,30 @@ TEST_F(Records, AMeasurementMayBeRelativeToAFoldedStrand) {
                     "id\t\"sequence\"\tstructure\tdG37\tsequence0\tstructure0\n"
                     "plain\tCCGG&CCGG\t((((&))))\t-4.6\t\t\n"
                     "purine\tCCGGP&CCGG\t((((.&))))\t-5\t\t\n"
+                    "purine0\tCCGG&CCGG\t((((&))))\t-5\tGGGAPACCC\t(((...)))\n"
                     "relative\tCCGG&CCGG\t((((&))))\t-3.6\tGGGAAACCC\t(((...)))\n"));
   // ViennaRNA gives -4.9 for the duplex and -0.9 for the hairpin.
   ASSERT_EQ(measurements.size(), 2);
   EXPECT_NEAR(root_mean_square_error(measurements, turner()), std::sqrt((0.09 + 0.16) / 2), 1e-9);
   const Path bad = scratch.write("b.tsv", "id\tsequence\tstructure\tdg37\nx\tA\t.\t-1,5\n");
   EXPECT_THAT([&] { read_measurements(bad); }, FailsWith("b.tsv:2", "'-1,5'"));
+}
+
+TEST_F(Records, MeasurementsKeepTheirColumnsUnderARowIndex) {
+  // Commas stand for tabs: pandas, R, R with col.names = NA, and rows that end in a tab.
+  for (std::string text : {",id,sequence,structure,dg37,sequence0\n0,x,G&C,(&),-1.5,\n",
+                           R"("id","sequence","structure","dg37","sequence0")"
+                           "\r\n"
+                           R"-("1","x","G&C","(&)",-1.5,NA)-",
+                           "\"\",id,sequence,structure,dg37\r1,x,G&C,(&),-1.5\r",
+                           "id,sequence,structure,dg37\nx,G&C,(&),-1.5,\n"}) {
+    std::ranges::replace(text, ',', '\t');
+    const Measurement measurement = read_measurements(scratch.write("a.tsv", text)).at(0);
+    EXPECT_EQ(measurement.record.name, "x") << text;
+    EXPECT_EQ(measurement.record.sequence.letters, "GC") << text;
+    EXPECT_EQ(measurement.energy, -1.5) << text;
+    EXPECT_FALSE(measurement.reference) << text;
+  }
 }
 
 TEST(Structure, APseudoknotLosesItsSmallerHelix) {

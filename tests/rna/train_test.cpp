@@ -129,13 +129,32 @@ TEST_F(Training, ParametersStayWithinTheBound) {
   }
 }
 
-TEST_F(Training, WithBothMethodsConstraintsLeaveRareFeaturesAlone) {
-  config.method = "both";
-  config.constraints.rare_below = 1000;
+TEST_F(Training, AnEntryOfTwoParametersMayMoveByTwiceTheBound) {
+  config.bound = 0.2;
   const Problem problem(config);
-  Constraints constraints{.centre = random_theta(problem, 0.1)};
-  constraints.generate(problem, constraints.centre);
-  EXPECT_EQ(constraints.program(problem).solve(constraints.centre), constraints.centre);
+  Vector theta(problem.tying.size(), 5);
+  problem.clamp(theta);
+  const int entry = kHairpinMismatch(0, 1, 1);  // One for its pair, and one for its two bases
+  EXPECT_EQ(problem.tying.rounded(theta).values[entry], turner().parameters.values[entry] + 40);
+}
+
+TEST_F(Training, WithBothMethodsConstraintsLeaveRareFeaturesAlone) {
+  config.constraints.rare_below = 20;  // Of 90 structures
+  for (const std::string method : {"both", "constraints"}) {
+    config.method = method;
+    const Problem problem(config);
+    Constraints constraints{.centre = random_theta(problem, 0.1)};
+    constraints.generate(problem, constraints.centre);
+    const Vector theta = constraints.program(problem).solve(constraints.centre);
+    const auto moves = [&](int entry) {
+      const int index = problem.tying.project(Terms{{entry, 1}}).at(0).index;
+      return theta[index] != constraints.centre[index];
+    };
+    // Most structures stack a CG pair on another, few a GU pair on another, and none is a duplex.
+    EXPECT_TRUE(moves(kStack(0, 1))) << method;
+    EXPECT_EQ(moves(kStack(2, 3)), method == "constraints");
+    EXPECT_EQ(moves(kDuplexInitiation), method == "constraints");
+  }
 }
 
 TEST_F(Training, NeitherInterruptionsNorThreadsChangeTheResult) {
@@ -163,8 +182,22 @@ TEST_F(Training, ARunRefusesOtherSettingsAndOtherData) {
   config.likelihood.tau = 2;
   EXPECT_THAT([&] { run("run"); }, FailsWith("likelihood.tau"));
   config.likelihood.tau = 1;
+  const std::string settings = read_file(scratch / "run/config.yaml");
   config.data.measurements.clear();
   EXPECT_THAT([&] { run("run"); }, FailsWith("other data"));
+  for (const std::string row : {"CCGG&CCGG\t(((.&.)))\t-0.4", "CCGGC&CGG\t(((..&)))\t-0.4",
+                                "CCGG&CCGG\t((((&))))\t-0.4\tAAA\t..."}) {
+    config.data.measurements = scratch.write(
+        "other.tsv", "id\tsequence\tstructure\tdg37\tsequence0\tstructure0\na\t" + row);
+    EXPECT_THAT([&] { run("run"); }, FailsWith("other data")) << row;
+  }
+  EXPECT_EQ(read_file(scratch / "run/config.yaml"), settings);
+}
+
+TEST_F(Training, TwoRunsCannotShareAFolder) {
+  config.likelihood.epochs = 1;
+  train(config, scratch / "run",
+        [&](const Round&) { EXPECT_THAT([&] { run("run"); }, FailsWith("another run")); });
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ struct RnaInput {
   bool as_json = false;
 
   void declare(CLI::App& parser) {
-    parser.add_option("file", file, "FASTA, dot-bracket, CT or BPSEQ, plain or gzipped")
+    parser
+        .add_option("file", file, "FASTA, dot-bracket, CT or BPSEQ, or a folder of the last three")
         ->required();
     add_params_option(parser, params);
     parser.add_option("--dangles", dangles, "As in ViennaRNA; 2 by default")
@@ -42,17 +43,6 @@ struct RnaInput {
 
   rna::Model model() const {
     return {rna::load_parameters(params), static_cast<rna::Dangles>(dangles)};
-  }
-
-  std::vector<rna::Record> records() const {
-    std::vector<rna::Record> all = rna::read_records(file);
-    const auto count = std::ranges::count_if(
-        all, [](const rna::Record& record) { return record.sequence.unknown_letters() > 0; });
-    if (count > 0) {
-      note("{}: letters other than A, C, G, U and T are read as N, in {} of {} records",
-           file.string(), count, all.size());
-    }
-    return all;
   }
 
   /// Without --json, the records are printed as dot-bracket that every command reads back.
@@ -105,7 +95,7 @@ struct RnaFold {
 
   void run() const {
     const rna::Model model = input.model();
-    const std::vector<rna::Record> records = input.records();
+    const std::vector<rna::Record> records = rna::read_records(input.file);
     rna::require_foldable(records);
     const rna::Weights<rna::MinPlus> energies(model);
     const rna::Weights<rna::SumProduct<double>> weights(model);
@@ -140,7 +130,7 @@ struct RnaEnergy {
       compare_with_measurements(model);
       return;
     }
-    const std::vector<rna::Record> records = input.records();
+    const std::vector<rna::Record> records = rna::read_records(input.file);
     rna::require_structures(records);
     Json results = Json::array();
     for (const rna::Record& record : records) {
@@ -182,7 +172,7 @@ struct RnaEval {
 
   void run() const {
     const rna::Model model = input.model();
-    const std::vector<rna::Record> records = input.records();
+    const std::vector<rna::Record> records = rna::read_records(input.file);
     const std::vector<rna::Accuracy> accuracies = rna::evaluate(records, model, input.threads);
     Json result{{"count", records.size()}};
     result.update(describe(rna::mean(accuracies)));
