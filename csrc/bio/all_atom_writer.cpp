@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "bio/mmcif_writer.h"
 #include "bio/placement.h"
 
 namespace pleat::bio {
@@ -60,12 +61,25 @@ void add_chain(gemmi::Structure& file, const Chain& chain,
   }
 }
 
-std::string mmcif_text(const gemmi::Structure& file) {
+std::vector<ResidueConfidence> confidence_of(const gemmi::Model& model) {
+  std::vector<ResidueConfidence> residues;
+  for (const gemmi::Chain& chain : model.chains) {
+    for (const gemmi::Residue& site : chain.residues) {
+      residues.push_back({site.subchain, *site.label_seq, site.name, site.atoms[0].b_iso});
+    }
+  }
+  return residues;
+}
+
+std::string mmcif_text(const gemmi::Structure& file, BFactors b_factors) {
   gemmi::MmcifOutputGroups groups(true);
   groups.cell = groups.symmetry = false;
   std::ostringstream text;
   gemmi::cif::write_cif_to_stream(text, gemmi::make_mmcif_document(file, groups),
                                   gemmi::cif::Style::Pdbx);
+  if (b_factors == BFactors::kPlddt) {
+    text << confidence_categories(confidence_of(file.models[0]));
+  }
   return text.str();
 }
 
@@ -82,7 +96,8 @@ void require_format_for(const Structure& structure, const Path& path) {
   }
 }
 
-void write_all_atoms(const Structure& structure, const AllAtoms& atoms, const Path& path) {
+void write_all_atoms(const Structure& structure, const AllAtoms& atoms, const Path& path,
+                     BFactors b_factors) {
   require_format_for(structure, path);
   gemmi::Structure file;
   file.name = safe_file_name(format_stem(path));
@@ -91,7 +106,7 @@ void write_all_atoms(const Structure& structure, const AllAtoms& atoms, const Pa
     add_chain(file, structure.chains[i], atoms[i]);
   }
   write_file(path, names_pdb(path) ? gemmi::make_pdb_string(file, {.cryst1_record = false})
-                                   : mmcif_text(file));
+                                   : mmcif_text(file, b_factors));
 }
 
 }  // namespace pleat::bio

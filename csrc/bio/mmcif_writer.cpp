@@ -1,3 +1,5 @@
+#include "bio/mmcif_writer.h"
+
 #include <cctype>
 #include <iterator>
 
@@ -43,7 +45,7 @@ std::vector<int> slots_in_order(Token type) {
 struct Rows {
   std::string sequence;
   std::string scheme;
-  std::string confidence;
+  std::vector<ResidueConfidence> confidence;
   std::string atoms;
 };
 
@@ -57,7 +59,7 @@ Rows make_rows(const Chain& chain, const std::string& id, std::span<const float>
     const int number = (chain.residue_index.empty() ? i : chain.residue_index[i]) + 1;
     rows.sequence += fmt::format("1 {} {} n\n", i + 1, component);
     rows.scheme += fmt::format("A 1 {} {} {} {} . n\n", i + 1, component, number, id);
-    rows.confidence += fmt::format("{0} 1 A {0} {1} 1 {2:.2f}\n", i + 1, component, plddt[i]);
+    rows.confidence.push_back({"A", i + 1, std::string(component), plddt[i]});
     for (const int slot : slots_in_order(types[i])) {
       if (chain.residues[i].present[slot]) {
         const auto [x, y, z] = chain.residues[i].positions[slot];
@@ -74,13 +76,24 @@ Rows make_rows(const Chain& chain, const std::string& id, std::span<const float>
 
 }  // namespace
 
+std::string confidence_categories(std::span<const ResidueConfidence> residues) {
+  std::string rows;
+  for (int64_t serial = 0; const auto& [chain, number, component, plddt] : residues) {
+    rows += fmt::format("{} 1 {} {} {} 1 {:.2f}\n", ++serial, quoted_text(chain), number, component,
+                        plddt);
+  }
+  return loop("ma_qa_metric", "id name type mode", "1 pLDDT pLDDT local\n") +
+         loop("ma_qa_metric_local",
+              "ordinal_id model_id label_asym_id label_seq_id label_comp_id metric_id metric_value",
+              rows);
+}
+
 std::string to_mmcif(std::string_view name, const Chain& chain, std::span<const float> plddt) {
   if (chain.residues.size() != chain.sequence.size() || plddt.size() != chain.sequence.size()) {
     throw std::invalid_argument("to_mmcif needs atoms and a pLDDT for each letter");
   }
   const std::string id = quoted_text(chain.id.empty() ? "A" : chain.id);
   const Rows rows = make_rows(chain, id, plddt);
-  // The ma_ categories are ModelCIF's, from which viewers colour by confidence.
   return fmt::format("data_{}\n#\n_entry.id\n{}\n#\n", safe_file_name(name), quoted_text(name)) +
          loop("entity", "id type", "1 polymer\n") +
          loop("entity_poly", "entity_id type pdbx_strand_id pdbx_seq_one_letter_code_can",
@@ -90,10 +103,7 @@ std::string to_mmcif(std::string_view name, const Chain& chain, std::span<const 
          loop("pdbx_poly_seq_scheme",
               "asym_id entity_id seq_id mon_id pdb_seq_num pdb_strand_id pdb_ins_code hetero",
               rows.scheme) +
-         loop("ma_qa_metric", "id name type mode", "1 pLDDT pLDDT local\n") +
-         loop("ma_qa_metric_local",
-              "ordinal_id model_id label_asym_id label_seq_id label_comp_id metric_id metric_value",
-              rows.confidence) +
+         confidence_categories(rows.confidence) +
          loop("atom_site",
               "group_PDB id type_symbol label_atom_id label_alt_id label_comp_id label_asym_id "
               "label_entity_id label_seq_id pdbx_PDB_ins_code Cartn_x Cartn_y Cartn_z occupancy "

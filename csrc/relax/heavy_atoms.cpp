@@ -1,6 +1,7 @@
 #include "relax/heavy_atoms.h"
 
 #include "bio/placement.h"
+#include "relax/gaps.h"
 
 namespace pleat::relax {
 namespace {
@@ -116,12 +117,6 @@ void complete_side_chain(const Structure& structure, ResidueAtoms& atoms, const 
 }
 
 }  // namespace
-
-bool is_bonded_to_next(const Chain& chain, size_t i) {
-  return i + 1 < chain.residues.size() && chain.residues[i].present.any() &&
-         chain.residues[i + 1].present.any() &&
-         chain.residue_index[i + 1] == chain.residue_index[i] + 1;
-}
 
 void complete_heavy_atoms(Structure& structure) {
   for (Chain& chain : structure.chains) {

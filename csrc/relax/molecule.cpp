@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "relax/heavy_atoms.h"
+#include "relax/gaps.h"
 #include "relax/hydrogens.h"
 
 namespace pleat::relax {

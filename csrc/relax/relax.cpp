@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "metrics/violations.h"
+#include "relax/gaps.h"
 #include "relax/heavy_atoms.h"
 #include "relax/minimizer.h"
 
@@ -161,7 +162,10 @@ Relaxation minimize_in_rounds(const bio::Structure& given) {
 }  // namespace
 
 Relaxation relax(const bio::Structure& structure, const Path& origin) {
-  const bio::Structure given = checked(structure, origin);
+  bio::Structure given = checked(structure, origin);
+  for (bio::Chain& chain : given.chains) {
+    settle_gaps(chain, origin);
+  }
   try {
     return minimize_in_rounds(given);
   } catch (const std::exception& error) {

@@ -32,6 +32,8 @@ TEST_F(Relax, APredictionKeepsItsPlddt) {
   EXPECT_EQ(relaxed.numbers, model.numbers);
   EXPECT_THAT(relaxed.b_factors,
               ::testing::Pointwise(::testing::FloatNear(0.006), model.b_factors));
+  EXPECT_THAT(read_file(scratch / "out/q/relaxed.cif"),
+              ::testing::HasSubstr("_ma_qa_metric_local"));
 }
 
 TEST_F(Relax, AFailureLeavesEveryUnrelaxedModel) {

@@ -1,7 +1,10 @@
 #include "relax/relax.h"
 
+#include "bio/other_components.h"
+#include "relax/gaps.h"
 #include "relax/heavy_atoms.h"
 #include "relax/minimizer.h"
+#include "tests/bio/pdb_text.h"
 #include "tests/support/support.h"
 
 namespace pleat::testing {
@@ -24,6 +27,25 @@ bio::Structure helix() {
   cut(chain.residue_index);
   cut(chain.b_factors);
   return {{chain}};
+}
+
+/// The helix, with `length` Å more between the C of residue 32 and the N of the next.
+bio::Structure parted_helix(float length) {
+  bio::Structure structure = helix();
+  std::vector<bio::ResidueAtoms>& residues = structure.chains[0].residues;
+  const bio::Point bond = bio::to_point(residues[11].positions[bio::kN]) -
+                          bio::to_point(residues[10].positions[bio::kC]);
+  for (bio::ResidueAtoms& residue : std::span(residues).last(2)) {
+    for (bio::Vec3& atom : residue.positions) {
+      atom = bio::to_floats(bio::to_point(atom) + length * bond.normalized());
+    }
+  }
+  return structure;
+}
+
+float last_but_one_bond(const bio::Structure& structure) {
+  const std::vector<bio::ResidueAtoms>& residues = structure.chains[0].residues;
+  return bio::distance(residues[10].positions[bio::kC], residues[11].positions[bio::kN]);
 }
 
 relax::Molecule molecule_of(bio::Structure structure) {
@@ -120,6 +142,73 @@ TEST(Relax, FreesResiduesThatRestraintsHoldInViolation) {
   EXPECT_EQ(relaxed.violations_after, 0);
 }
 
+TEST(Gaps, NumbersAndDistancesTellThemFromBonds) {
+  struct Case {
+    const char* number;  ///< Of the residue after 32
+    float stretch;
+    bool index_jumps;  ///< As it does at any break in a file that declares no sequence
+    bool is_bond;
+  };
+  for (const auto& [number, stretch, index_jumps, is_bond] : {Case{"33", 3, true, true},
+                                                              {"32A", 3, true, true},
+                                                              {"33", 12, true, false},
+                                                              {"33", 12, false, true},
+                                                              {"32C", 3, true, false},
+                                                              {"40", 3, false, false},
+                                                              {"5", 3, false, false},
+                                                              {"40", 0, false, true}}) {
+    bio::Chain chain = parted_helix(stretch).chains[0];
+    chain.numbers[11] = number;
+    chain.residue_index[11] += index_jumps ? 1 : 0;
+    chain.residue_index[12] = chain.residue_index[11] + 1;
+    ::testing::internal::CaptureStderr();
+    relax::settle_gaps(chain, "helix");
+    const std::string notes = ::testing::internal::GetCapturedStderr();
+    EXPECT_EQ(relax::is_bonded_to_next(chain, 10), is_bond) << number << " " << stretch;
+    EXPECT_EQ(notes.find("gap open between 32 and") == std::string::npos, is_bond) << notes;
+    EXPECT_TRUE(relax::is_bonded_to_next(chain, 11));
+  }
+}
+
+TEST(Relax, CountsAndMendsAStretchedBondThatWasReadAsABreak) {
+  bio::Structure structure = parted_helix(3);
+  ++structure.chains[0].residue_index[11];
+  ++structure.chains[0].residue_index[12];
+  const relax::Relaxation relaxed = relax::relax(structure, "helix");
+  EXPECT_EQ(relaxed.violations_before, 2);
+  EXPECT_EQ(relaxed.violations_after, 0);
+  EXPECT_NEAR(last_but_one_bond(relaxed.structure), 1.33, 0.1);
+}
+
+TEST(Relax, APredictionsBreakStaysOpenAndItsPlddtIsDeclared) {
+  bio::Chain chain = parted_helix(5).chains[0];
+  chain.residue_index[11] += 200;
+  chain.residue_index[12] += 200;
+  const Scratch scratch;
+  const Path model = scratch.write("model.cif", bio::to_mmcif("m", chain, std::vector(13, 87.5F)));
+  const relax::Relaxation relaxed = relax::relax(bio::read_structure(model), model);
+  EXPECT_EQ(relaxed.violations_before, 0);
+
+  const Path out = scratch / "relaxed.cif";
+  bio::write_all_atoms(relaxed.structure, relaxed.atoms, out, bio::BFactors::kPlddt);
+  EXPECT_NEAR(last_but_one_bond(bio::read_structure(out)), 6.33, 0.5);
+  EXPECT_THAT(read_file(out), ::testing::HasSubstr("\n13 1 A 213 GLU 1 87.50\n"));
+}
+
+TEST(Relax, NamesTheComponentsThatAreNotProteinOrWater) {
+  std::string text = AtomRecord{"C", "ACE", 0, -2.4}.line() + trace("ALA HID MSE", 1, 0) + "TER\n";
+  for (int i = 1; const char* name : {"ZN", "HOH", "DA", "ZN", "GLY"}) {
+    text +=
+        AtomRecord{.name = "N", .residue = name, .number = 10 * i, .x = 20. * i, .record = "HETATM"}
+            .line();
+    ++i;
+  }
+  const Scratch scratch;
+  const Path file = scratch.write("in.pdb", text + "END\n");
+  EXPECT_THAT(bio::other_components(bio::read_structure(file), file),
+              ::testing::ElementsAre("ACE", "DA", "GLY", "ZN"));
+}
+
 TEST(Relax, ChainsNumbersBreaksAndBFactorsSurviveInBothFormats) {
   bio::Structure structure = helix();
   bio::Chain second = structure.chains[0];
@@ -170,6 +259,18 @@ TEST(Relax, NamesTheResiduesThatItCannotTake) {
   chain.sequence[2] = 'X';
   chain.components[2] = "UNK";
   EXPECT_THAT(run, FailsWith("in.pdb", "A/UNK 24", "no parameters"));
+}
+
+TEST(SharedRelax, AnAlphaFoldModelLosesItsViolationsAndMovesUnderHalfAnAngstrom) {
+  const Path file = shared_file("data/scores/af2_single_2oug.model.pdb");
+  const relax::Relaxation relaxed = relax::relax(bio::read_structure(file), file);
+  EXPECT_GT(relaxed.violations_before, 0);
+  EXPECT_EQ(relaxed.violations_after, 0);
+  EXPECT_LT(relaxed.rmsd, 0.5);
+  const bio::Chain& chain = relaxed.structure.chains.at(0);
+  for (size_t i = 0; i + 1 < chain.residues.size(); ++i) {
+    EXPECT_TRUE(relax::is_bonded_to_next(chain, i)) << chain.numbers[i];
+  }
 }
 
 }  // namespace

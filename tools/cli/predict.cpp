@@ -12,7 +12,8 @@ namespace {
 bool try_to_relax(const Prediction& prediction, const Path& folder) {
   try {
     const relax::Relaxation relaxed = relax::relax(prediction.structure(), folder / "model.cif");
-    bio::write_all_atoms(relaxed.structure, relaxed.atoms, folder / "relaxed.cif");
+    bio::write_all_atoms(relaxed.structure, relaxed.atoms, folder / "relaxed.cif",
+                         bio::BFactors::kPlddt);
     fmt::print("{}\tviolations {} -> {}\n", folder / "relaxed.cif", relaxed.violations_before,
                relaxed.violations_after);
     return true;

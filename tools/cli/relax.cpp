@@ -1,5 +1,9 @@
 #include "relax/relax.h"
 
+#include <fmt/ranges.h>
+
+#include "base/log.h"
+#include "bio/other_components.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
 
@@ -23,6 +27,10 @@ struct Relax {
     const bio::Structure structure = bio::read_structure(input);
     bio::require_format_for(structure, out);
     require_unused(out);
+    if (const auto others = bio::other_components(structure, input); !others.empty()) {
+      note("{}: keeping only the protein chains, and leaving out {}", input,
+           fmt::join(others, ", "));
+    }
     const relax::Relaxation relaxed = relax::relax(structure, input);
     bio::write_all_atoms(relaxed.structure, relaxed.atoms, out);
     print_result({{"energy_before", relaxed.energy_before},
