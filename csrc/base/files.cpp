@@ -109,6 +109,9 @@ std::string read_file(const Path& path) {
 std::string read_text(const Path& path) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string text = read_file(path);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    fail("{}: the text is in UTF-16; save it as UTF-8", path);
+  }
   if (text.starts_with(kByteOrderMark)) {
     text.erase(0, kByteOrderMark.size());
   }

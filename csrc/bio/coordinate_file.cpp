@@ -31,7 +31,7 @@ CoordinateFile read_coordinate_file(const Path& path) {
     const bool is_mmcif = lower_case(*first).starts_with("data_") || first->starts_with("loop_") ||
                           first->starts_with('_');
     try {
-      file = is_mmcif ? read_mmcif(path, all, *last) : read_pdb(path, all, *last);
+      file = is_mmcif ? read_mmcif(path, text, all, *last) : read_pdb(path, all, *last);
     } catch (const InputError&) {
       throw;
     } catch (const std::exception& error) {

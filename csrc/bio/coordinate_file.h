@@ -24,8 +24,10 @@ inline bool is_atom(std::string_view line) {
 }
 
 /// Each format, from `all` the lines of a file and the `last` that is not blank. The result may
-/// have no atoms, and gemmi's own exceptions pass through.
+/// have no atoms, and gemmi's own exceptions pass through. mmCIF also needs the untrimmed
+/// `content`, as a ';' ends a text field only in the first column.
 CoordinateFile read_pdb(const Path& path, const Lines& all, std::string_view last);
-CoordinateFile read_mmcif(const Path& path, const Lines& all, std::string_view last);
+CoordinateFile read_mmcif(const Path& path, std::string_view content, const Lines& all,
+                          std::string_view last);
 
 }  // namespace pleat::bio

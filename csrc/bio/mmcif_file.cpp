@@ -1,6 +1,5 @@
 #include <set>
 
-#include <fmt/ranges.h>
 #include <gemmi/mmcif.hpp>
 #include <gemmi/numb.hpp>
 #include <gemmi/read_cif.hpp>
@@ -88,10 +87,21 @@ void join_stretches(gemmi::Model& model) {
   model.chains = std::move(joined);
 }
 
+/// gemmi takes LF and CRLF, but no CR alone and no NULs after the last line.
+std::string with_line_feeds(std::string_view content) {
+  std::string text(content.substr(0, content.find_last_not_of('\0') + 1));
+  for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    text[at] = text[at + 1] == '\n' ? '\r' : '\n';
+  }
+  text += '\n';
+  return text;
+}
+
 }  // namespace
 
-CoordinateFile read_mmcif(const Path& path, const Lines& all, std::string_view last) {
-  const std::string text = fmt::format("{}\n", fmt::join(all, "\n"));
+CoordinateFile read_mmcif(const Path& path, std::string_view content, const Lines& all,
+                          std::string_view last) {
+  const std::string text = with_line_feeds(content);
   cif::Document document = gemmi::read_cif_from_memory(text.data(), text.size(), path.c_str());
   // Refinement programs may put blocks of restraints or of general remarks first.
   const auto block = std::ranges::find_if(

@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include <gemmi/atox.hpp>
@@ -24,6 +25,8 @@ constexpr size_t kCoordinateWidth = 8;
 constexpr size_t kOccupancyColumn = 54;
 constexpr size_t kBFactorEnd = 66;
 constexpr size_t kElementEnd = 78;
+/// The column of the chain id in a SEQRES record.
+constexpr size_t kSeqresChainColumn = 11;
 
 /// gemmi would read an overflowed or shifted field as some other number.
 void check_atom_record(const Path& path, size_t number, std::string_view line) {
@@ -83,6 +86,41 @@ std::set<std::string_view> long_chain_ids(const Lines& all) {
   return ids;
 }
 
+/// The lines up to the end of the first model. Files joined by `cat` have an END between them, and
+/// each adds its own first model, unless it starts with a known chain as a trajectory's frames do.
+Lines first_model(const Lines& all, const std::set<std::string_view>& long_ids) {
+  const auto chain_of = [&](std::string_view atom) {
+    const std::string_view id = atom.substr(kChainColumn - 1, 2);
+    return trim(long_ids.contains(id) ? id : id.substr(1));
+  };
+  const auto ends_model = [](std::string_view line) {
+    return line.starts_with("END") || line.starts_with("MODEL ");
+  };
+  const auto ends_file = [](std::string_view line) { return trim(line.substr(0, 4)) == "END"; };
+  Lines kept;
+  std::set<std::string_view> with_atoms;
+  std::map<std::string_view, Lines::const_iterator> owners;  // The first file to name each chain
+  for (auto file = all.begin(), atom = file;
+       (atom = std::find_if(file, all.end(), is_atom)) != all.end();
+       file = std::find_if(atom, all.end(), ends_file)) {
+    if (with_atoms.contains(chain_of(*atom))) {
+      continue;
+    }
+    for (const std::string_view line : std::span(file, std::find_if(atom, all.end(), ends_model))) {
+      if (is_atom(line) && with_atoms.insert(chain_of(line)).second) {
+        owners.try_emplace(chain_of(line), file);
+      }
+      // The parts of one entry may each have its whole header.
+      if (!line.starts_with("SEQRES") || line.size() < kSeqresChainColumn ||
+          owners.try_emplace(trim(line.substr(kSeqresChainColumn - 1, 2)), file).first->second ==
+              file) {
+        kept.push_back(line);
+      }
+    }
+  }
+  return kept;
+}
+
 /// The records of the first model that matter here, so that a fault in any other does no harm.
 std::string essential_records(const Lines& all) {
   const std::set<std::string_view> long_ids = long_chain_ids(all);
@@ -90,10 +128,7 @@ std::string essential_records(const Lines& all) {
   std::string_view residue;  // The columns that name the current one
   size_t residue_start = 0;  // In `text`
   int previous = INT_MIN;    // The number of the last alpha carbon's residue
-  for (const std::string_view line : all) {
-    if (!residue.empty() && (line.starts_with("END") || line.starts_with("MODEL "))) {
-      break;
-    }
+  for (const std::string_view line : first_model(all, long_ids)) {
     if (is_atom(line)) {
       // Old files have an entry code and a line number where the element and the charge now go.
       std::string atom(line.substr(0, kBFactorEnd));

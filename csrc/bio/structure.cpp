@@ -145,13 +145,18 @@ class StructureReader {
     return polymer;
   }
 
-  /// A part continues the last chain of its name, as after a TER at a break. It starts another if
-  /// it is not bonded to that one and either repeats its numbers or has only a TER to go by.
+  /// A part continues the last chain of its name, as after a TER at a break, if it is bonded to
+  /// that one or does not repeat its numbers. With no id and no sequence to go by, the TER must
+  /// also look like a missing loop: the numbers jump, and no terminal oxygen comes before it.
   static bool continues(const Polymer& chain, const Polymer& part) {
+    const Site& last = chain.sites.back();
     const Site& first = part.sites[0];
     const bool has_only_ter = part.id.empty() && part.declared.empty();
-    return are_bonded(chain.sites.back(), first) ||
-           (!has_only_ter && std::ranges::count(chain.sites, first.label, &Site::label) == 0);
+    const bool is_loop = first.number > int64_t{last.number} + 1 &&
+                         !last.occupants[0].atoms.present[atom37_slot("OXT")];
+    return are_bonded(last, first) ||
+           ((!has_only_ter || is_loop) &&
+            std::ranges::count(chain.sites, first.label, &Site::label) == 0);
   }
 
   static Chain from_sites(const Polymer& polymer) {

@@ -28,6 +28,13 @@ TEST(Files, MissingEmptyAndTruncatedFilesAreNamed) {
               FailsWith("cut.gz", "truncated"));
 }
 
+TEST(Files, Utf16TextIsRefusedWithTheRemedy) {
+  const Scratch scratch;
+  for (const std::string_view text : {"\xFF\xFEx\0"sv, "\xFE\xFF\0x"sv}) {
+    EXPECT_THAT([&] { read_text(scratch.write("ids", text)); }, FailsWith("ids", "as UTF-8"));
+  }
+}
+
 TEST(Files, AFailedWriteLeavesTheOldFileAndNothingElse) {
   const Scratch scratch;
   const Path file = scratch.write("out/a", "old");

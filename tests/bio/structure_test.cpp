@@ -1,5 +1,7 @@
 #include "bio/structure.h"
 
+#include <fmt/ranges.h>
+
 #include "tests/bio/pdb_text.h"
 #include "tests/support/chains.h"
 #include "tests/support/support.h"
@@ -91,6 +93,36 @@ TEST_F(Structures, TellUnnamedChainsApartByTerOrByNumbering) {
   const std::string first = trace("MET GLY", 1, 0, ' ');
   EXPECT_EQ(outline(first + "TER\n" + trace("LYS VAL", 3, 20, ' ')), "A:MG B:KV");
   EXPECT_EQ(outline(first + trace("MET GLY", 1, 20, ' ')), "A:MG B:MG");
+}
+
+TEST_F(Structures, JoinAnUnnamedChainOverAMissingLoopButNotOverItsEnd) {
+  const std::string first = trace("MET GLY", 1, 0, ' ');
+  const std::string rest = "TER\n" + trace("LYS VAL", 7, 20, ' ');
+  EXPECT_THAT(chain(first + rest).residue_index, ElementsAre(0, 1, 6, 7));
+  EXPECT_EQ(outline(first + AtomRecord{"OXT", "GLY", 2, 5, ' '}.line() + rest), "A:MG B:KV");
+}
+
+TEST_F(Structures, HaveTheChainsOfJoinedFilesButNotOfLaterFrames) {
+  const std::string receptor = trace("MET GLY", 1, 0) + "END\n";
+  const std::string ligand = trace("LYS VAL", 1, 20, 'B') + "END\n";
+  EXPECT_EQ(outline(receptor + ligand), "A:MG B:KV");
+  EXPECT_EQ(outline(receptor + receptor + ligand + ligand), "A:MG B:KV");
+
+  const std::string header = seqres("MET GLY SER") + "SEQRES   1 B    3  LYS VAL ALA\n";
+  EXPECT_EQ(outline(header + receptor + header + ligand), "A:MGs B:KVa");
+  EXPECT_EQ(outline(receptor + header + ligand), "A:MG B:KVa");
+
+  const auto model = [](char id) {
+    return "MODEL        1\n" + trace("SER", 1, id, id) + "ENDMDL\n";
+  };
+  EXPECT_EQ(outline(model('A') + model('B') + "END\n" + model('C') + "END\n"), "A:S C:S");
+}
+
+TEST_F(Structures, MayHaveAnIndentedSemicolonInATextField) {
+  const std::string text = fmt::format("data_x\n_struct.title\n;one\n ; two\n;\n{}", kAtomTable);
+  for (const char* ending : {"\n", "\r\n", "\r"}) {
+    EXPECT_EQ(outline(fmt::format("{}", fmt::join(split(text, '\n'), ending)) + '\0'), "Q:GS");
+  }
 }
 
 TEST_F(Structures, GiveModifiedResiduesTheirParentsAndLeaveLigandsOut) {
