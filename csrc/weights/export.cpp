@@ -26,8 +26,10 @@ void require_known(const PeerConfig& config, std::string_view peer, const Path& 
   }
 }
 
+Path config_beside(const Path& weights) { return weights.string() + ".json"; }
+
 void write_beside(const Path& weights, const PeerConfig& config, std::string_view peer) {
-  const Path path = weights.string() + ".json";
+  const Path path = config_beside(weights);
   write_file(path, config.json);
   note("{} has the settings that make {}'s preset model_1_ptm this model", path, peer);
 }
@@ -62,6 +64,9 @@ void export_openfold(const Weights& weights, torch::Dtype dtype, const Path& pat
 
 void export_weights(const Weights& weights, WeightsFormat format, torch::Dtype dtype,
                     const Path& path) {
+  if (format != WeightsFormat::kSafetensors) {
+    require_unused(config_beside(path));
+  }
   switch (format) {
     case WeightsFormat::kSafetensors:
       return write_safetensors(checked_file(weights, format, dtype, path));

@@ -1,5 +1,6 @@
 #include "weights/weights.h"
 
+#include "base/text.h"
 #include "weights/alphafold_format.h"
 #include "weights/checkpoints.h"
 #include "weights/format_version.h"
@@ -65,6 +66,15 @@ Weights read_openfold(const Path& path, WeightsSet set) {
   return {card, {path, from_openfold(*file, card.model)}};
 }
 
+/// DeepSpeed's checkpoint is a folder, whose file `latest` names the inner one that has the model.
+std::optional<Path> deepspeed_model(const Path& folder) {
+  const Path latest = folder / "latest";
+  const Path inner =
+      std::filesystem::is_regular_file(latest) ? folder / trim(read_text(latest)) : folder;
+  const Path file = inner / "mp_rank_00_model_states.pt";
+  return std::filesystem::exists(file) ? std::optional(file) : std::nullopt;
+}
+
 /// A run folder or a safetensors file.
 Weights read_own(const Path& path, WeightsSet set) {
   const std::string_view prefix = set == WeightsSet::kRaw ? kRawPrefix : "";
@@ -95,7 +105,8 @@ bool names_weights(const Path& path) {
 
 Weights read_weights(const Path& path, WeightsSet set) {
   if (std::filesystem::is_directory(path)) {
-    return read_own(path, set);
+    const std::optional<Path> model = deepspeed_model(path);
+    return model ? read_openfold(*model, set) : read_own(path, set);
   }
   require_file(path);
   const auto format = kExtensions.find(format_extension(path));

@@ -1,5 +1,6 @@
 #include "predict/alphafold_features.h"
 #include "tests/torch_support/tensors.h"
+#include "weights/export.h"
 #include "weights/npz.h"
 #include "weights/openfold_format.h"
 #include "weights/torch_file.h"
@@ -39,6 +40,27 @@ TEST_F(OpenFold, ExportGivesBackItsOwnStateDict) {
   EXPECT_EQ(exported.tensors.size(), expected.tensors.size());
   for (const auto& [name, tensor] : expected.tensors) {
     EXPECT_TRUE(exported.at(name).equal(tensor)) << name;
+  }
+}
+
+TEST_F(OpenFold, ExportLeavesAnotherConfigAloneAndWritesNothing) {
+  const Weights weights = read_weights(checkpoint);
+  const Path config = scratch.write("plain.pt.json", "mine");
+  for (const WeightsFormat format : {WeightsFormat::kOpenFold, WeightsFormat::kAlphaFold}) {
+    EXPECT_THAT([&] { export_weights(weights, format, torch::kFloat32, plain); },
+                FailsWith("plain.pt.json", "already exists"));
+  }
+  EXPECT_EQ(read_file(config), "mine");
+  EXPECT_FALSE(std::filesystem::exists(plain));
+}
+
+TEST_F(OpenFold, ADeepSpeedFolderGivesTheModelOfItsLatestTag) {
+  const Path folder = scratch.write("0-1.ckpt/latest", "checkpoint").parent_path();
+  scratch.write("0-1.ckpt/checkpoint/mp_rank_00_model_states.pt", read_file(checkpoint));
+  const char* name = "heads.distogram.bias";
+  const Tensor expected = read_weights(checkpoint).parameters.at(name);
+  for (const Path& path : {folder, folder / "checkpoint"}) {
+    EXPECT_TRUE(read_weights(path).parameters.at(name).equal(expected)) << path;
   }
 }
 
