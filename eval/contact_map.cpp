@@ -2,22 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "metrics/atoms.h"
 #include "metrics/contacts.h"
+#include "metrics/neighbors.h"
 #include "report/page.h"
 
 namespace pleat {
 namespace {
-
-/// Its beta carbon, or else its alpha carbon. NaN, which is near nothing, if it has neither.
-bio::Vec3 place_of(const bio::ResidueAtoms& atoms) {
-  const bio::BackboneAtom atom = atoms.present[bio::kCB] ? bio::kCB : bio::kCA;
-  return atoms.present[atom] ? atoms.positions[atom] : bio::Vec3{NAN, NAN, NAN};
-}
-
-bool touch(const bio::Vec3& a, const bio::Vec3& b) {
-  return metrics::squared_distance(a, b) < metrics::kContactDistance * metrics::kContactDistance;
-}
 
 /// [row, column]: the path of ContactMap that each cell belongs to, if any.
 using Grid = std::vector<std::string*>;
@@ -47,8 +37,8 @@ ContactMap ContactMap::of(std::span<const metrics::ResiduePair> residues,
   std::vector<bio::Vec3> in_native;
   std::vector<bio::Vec3> in_model;
   for (const metrics::ResiduePair& residue : residues) {
-    in_native.push_back(place_of(*residue.native));
-    in_model.push_back(place_of(*residue.model));
+    in_native.push_back(metrics::pseudo_beta(*residue.native, bio::kLetters[residue.native_type]));
+    in_model.push_back(metrics::pseudo_beta(*residue.model, bio::kLetters[residue.model_type]));
   }
 
   struct Cell {
@@ -56,15 +46,25 @@ ContactMap ContactMap::of(std::span<const metrics::ResiduePair> residues,
     float confidence = 0;
   };
   std::vector<Cell> upper(side * side);
-  for (size_t i = 0; i < length; ++i) {
-    for (size_t j = i + 1; j < length; ++j) {
-      if (!std::isnan(in_native[i][0] + in_native[j][0])) {
-        Cell& cell = upper[i / per_cell * side + j / per_cell];
-        cell.is_contact |= touch(in_native[i], in_native[j]);
-        cell.confidence =
-            std::max(cell.confidence, probabilities.empty()
-                                          ? static_cast<float>(touch(in_model[i], in_model[j]))
-                                          : probabilities[i * length + j]);
+  const auto cell_of = [&](size_t i, size_t j) -> Cell& {
+    return upper[i / per_cell * side + j / per_cell];
+  };
+  const auto predict = [&](size_t i, size_t j, float confidence) {
+    if (!std::isnan(in_native[i][0] + in_native[j][0])) {
+      cell_of(i, j).confidence = std::max(cell_of(i, j).confidence, confidence);
+    }
+  };
+  metrics::CellList(in_native, metrics::kContactDistance).for_each_pair([&](int i, int j) {
+    cell_of(i, j).is_contact = true;
+  });
+  if (probabilities.empty()) {
+    metrics::CellList(in_model, metrics::kContactDistance).for_each_pair([&](int i, int j) {
+      predict(i, j, 1);
+    });
+  } else {
+    for (size_t i = 0; i < length; ++i) {
+      for (size_t j = i + 1; j < length; ++j) {
+        predict(i, j, probabilities[i * length + j]);
       }
     }
   }

@@ -12,6 +12,9 @@
 namespace pleat {
 namespace {
 
+/// Raise this when the same input gets other scores, so that no journal mixes old and new ones.
+constexpr uint64_t kScoringVersion = 1;
+
 /// What `work` returns or, if it throws, a result with the first line of the reason.
 TargetResult attempt(const std::function<TargetResult()>& work) {
   try {
@@ -57,7 +60,7 @@ Results run_job(const EvaluationJob& job, const Path& folder) {
     const JobTarget& target = job.targets[index];
     bool is_kept = false;
     TargetResult& result = results.targets[index] = attempt([&] {
-      const uint64_t digest = target.digest();
+      const uint64_t digest = target.digest() + kScoringVersion;
       std::optional<TargetResult> earlier = journal.find(target.name, digest);
       is_kept = earlier.has_value();
       TargetResult current = earlier ? std::move(*earlier) : target.assess();

@@ -97,11 +97,13 @@ Journal::Journal(const Path& folder, const std::string& title, const Provenance&
                  const std::vector<std::string>& names)
     : log_(claim(folder), "evaluation") {
   Contents contents = read_contents(log_.path());
-  if (contents.bytes > 0) {
-    require_same(folder, contents.provenance, as_stored(provenance));
-  }
   earlier_ = std::move(contents.targets);
   std::erase_if(earlier_, [](const auto& entry) { return entry.second.failed(); });
+  if (earlier_.empty()) {
+    contents.bytes = 0;
+  } else {
+    require_same(folder, contents.provenance, as_stored(provenance));
+  }
   const auto wanted = as_stored(std::set(names.begin(), names.end()));
   for (const auto& [name, result] : earlier_) {
     if (!wanted.contains(name)) {

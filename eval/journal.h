@@ -15,15 +15,15 @@ struct Results {
   std::vector<TargetResult> targets;
 };
 
-/// results.jsonl in an evaluation's folder, which only ever grows. Its first line has the
+/// results.jsonl in an evaluation's folder, which never loses a score. Its first line has the
 /// provenance, and each other a target's result, or the names of all targets once they are done.
 class Journal {
  public:
   /// Fails if `folder` holds anything but an evaluation.
   static void check(const Path& folder);
 
-  /// Starts an evaluation or takes up an earlier one, and locks it. That one must have the same
-  /// provenance, and no score for a target that is not one of `names`.
+  /// Starts an evaluation or takes up an earlier one, and locks it. If that one has any score, it
+  /// must have the same provenance, and none for a target that is not one of `names`.
   Journal(const Path& folder, const std::string& title, const Provenance& provenance,
           const std::vector<std::string>& names);
 

@@ -1,10 +1,12 @@
 #include "eval/prediction_folder.h"
 
+#include <fnmatch.h>
 #include <glob.h>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/text.h"
 
 namespace pleat {
 namespace {
@@ -29,6 +31,21 @@ std::vector<Path> matching_files(const std::string& pattern) {
   std::vector<Path> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
   return files;
+}
+
+/// The best model in a target's own folder. AlphaFold writes it both as mmCIF and as PDB.
+std::optional<Path> model_in(const Path& folder) {
+  std::vector<Path> files = FolderIndex(folder, FileKind::kStructure).files();
+  std::ranges::stable_partition(files,
+                                [](const Path& file) { return format_extension(file) == ".cif"; });
+  for (const char* stem : {"model", "ranked_0"}) {
+    for (const Path& file : files) {
+      if (lower_case(format_stem(file)) == stem) {
+        return file;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 /// Predictors write pLDDT in place of B-factors, from 0 to 100 or from 0 to 1. The column is
@@ -95,6 +112,16 @@ PredictionFolder::PredictionFolder(const Path& folder, std::string pattern)
   }
 }
 
+void PredictionFolder::expect(const std::set<std::string>& names) {
+  Names all;
+  by_safe_name_.clear();
+  for (const std::string& name : names) {
+    all.add(name);
+    by_safe_name_.emplace(safe_file_name(name), name);
+  }
+  targets_ = NameIndex(all);
+}
+
 PredictionFiles PredictionFolder::find(const std::string& name) const {
   PredictionFiles files{pattern_.empty() ? find_by_name(name) : find_by_pattern(name)};
   const std::string stem = format_stem(files.structure);
@@ -108,28 +135,56 @@ PredictionFiles PredictionFolder::find(const std::string& name) const {
 
 Path PredictionFolder::find_by_name(const std::string& name) const {
   if (const std::optional<Path> file = files_.find(name)) {
-    return *file;
+    const auto is_this_target = [&](size_t place) { return targets_[place] == name; };
+    if (std::ranges::all_of(targets_.find(format_stem(*file)), is_this_target)) {
+      return *file;
+    }
   }
   for (const std::string& own_folder : {name, safe_file_name(name)}) {
-    const FolderIndex inside(folder_ / own_folder, FileKind::kStructure);
-    for (const char* stem : {"model", "ranked_0"}) {
-      if (const std::optional<Path> file = inside.find(stem)) {
-        return *file;
+    if (const std::optional<Path> file = model_in(folder_ / own_folder)) {
+      for (auto [other, end] = by_safe_name_.equal_range(own_folder); other != end; ++other) {
+        if (other->second != name) {
+          fail("{}: may be the prediction for '{}' or for '{}'; rename one of these targets", *file,
+               name, other->second);
+        }
       }
+      return *file;
     }
   }
   fail("{}: no prediction for '{}'; if its file is named otherwise, give --pattern", folder_, name);
 }
 
-Path PredictionFolder::find_by_pattern(const std::string& name) const {
-  std::string wanted = literal(folder_.string()) + "/";
+std::string PredictionFolder::pattern_for(std::string_view name) const {
+  std::string wanted = literal((folder_ / "").string());
   std::string_view rest = pattern_;
   for (size_t mark = 0; (mark = rest.find(kNameMark)) != std::string_view::npos;) {
     wanted.append(rest.substr(0, mark)).append(literal(name));
     rest.remove_prefix(mark + kNameMark.size());
   }
-  std::vector<Path> files = matching_files(wanted.append(rest));
-  std::erase_if(files, [](const Path& file) { return file_kind(file) != FileKind::kStructure; });
+  return wanted.append(rest);
+}
+
+/// The pattern "{}*" finds T10's file for T1 too.
+bool PredictionFolder::fits_longer_name(const Path& file, std::string_view name) const {
+  const std::string_view path = std::string_view(file.native()).substr(folder_.native().size());
+  for (size_t start = 0; start < path.size(); ++start) {
+    for (size_t size = name.size() + 1; start + size <= path.size(); ++size) {
+      const std::string_view other = path.substr(start, size);
+      if (other.find(name) != std::string_view::npos && !targets_.find(other).empty() &&
+          fnmatch(pattern_for(other).c_str(), file.c_str(), FNM_PATHNAME) == 0) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+Path PredictionFolder::find_by_pattern(const std::string& name) const {
+  const std::string wanted = pattern_for(name);
+  std::vector<Path> files = matching_files(wanted);
+  std::erase_if(files, [&](const Path& file) {
+    return file_kind(file) != FileKind::kStructure || fits_longer_name(file, name);
+  });
   if (files.empty()) {
     fail("{}: no such structure file", wanted);
   }

@@ -66,6 +66,15 @@ Plot against_diagonal(std::string x, std::string y, double top, std::vector<Poin
           {{Mark::kGuide, {{0, 0}, {top, top}}}, {Mark::kDots, std::move(points)}}};
 }
 
+Forecast mean_forecast(std::span<const Forecast> forecasts) {
+  const auto count = static_cast<double>(forecasts.size());
+  Forecast mean;
+  for (const auto& [predicted, actual] : forecasts) {
+    mean = {mean.first + predicted / count, mean.second + actual / count};
+  }
+  return mean;
+}
+
 class Report {
  public:
   Report(const Results& results, const Summary& summary)
@@ -225,12 +234,15 @@ class Report {
       plot.series.push_back({Mark::kLine, bins});
       figures.push_back({"pLDDT by residue", errors(*plddt, style_of("plddt")), plot.svg()});
 
-      const auto share = [](const TargetResult& target) {
-        return target.score("plddt").value_or(NAN) / 100;
-      };
-      figures.push_back(
-          {"pLDDT by target", "",
-           against_diagonal("pLDDT / 100", "lDDT-Cα", 1, points(share, "lddt_ca")).svg()});
+      std::vector<Point> targets;
+      for (const TargetResult& target : results_.targets) {
+        if (!target.residues.empty()) {
+          const auto [predicted, actual] = mean_forecast(target.residues);
+          targets.push_back({predicted, actual, target.name});
+        }
+      }
+      figures.push_back({"pLDDT by target", "means over the residues that have both",
+                         against_diagonal("pLDDT", "lDDT-Cα × 100", 100, targets).svg()});
     }
     if (summary_.ptm) {
       const auto ptm = [](const TargetResult& target) { return target.score("ptm").value_or(NAN); };

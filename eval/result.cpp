@@ -18,7 +18,7 @@ std::vector<metrics::ChainPair> scored_chains(const metrics::Comparison& compari
       pairs.push_back({&counterpart, &chain,
                        std::make_shared<metrics::ResidueMap>(
                            metrics::match_residues(counterpart, chain, match))});
-    } else if (model.chains.size() > 1) {
+    } else if (comparison.is_complex) {
       pairs.push_back({nullptr, &chain});
     }
   }
@@ -70,7 +70,9 @@ std::optional<double> TargetResult::score(std::string_view score_name) const {
 TargetResult assess(const Submission& submission, const bio::Structure& native,
                     metrics::Match match) {
   const bio::Structure& model = submission.structure;
-  const metrics::Comparison comparison = metrics::score(model, native, match);
+  const metrics::Comparison comparison =
+      metrics::score(model, native, match, metrics::Omissions::kPenalized);
+  const std::vector<metrics::ChainPair> chains = scored_chains(comparison, model, native, match);
   TargetResult result;
   const auto keep = [&](const char* name, std::optional<double> value) {
     if (value) {
@@ -80,14 +82,17 @@ TargetResult assess(const Submission& submission, const bio::Structure& native,
   for (const auto& [name, member] : metrics::Scores::kColumns) {
     keep(name, comparison.scores.*member);
   }
-  keep("ptm", submission.ptm);
+  // pTM foretells the TM-score of just the chains that were predicted.
+  if (chains.size() == model.chains.size() &&
+      std::ranges::count(chains, nullptr, &metrics::ChainPair::model) == 0) {
+    keep("ptm", submission.ptm);
+  }
   if (!submission.contact_probabilities.empty()) {
     keep("contact_precision",
          metrics::contact_precision(submission.contact_probabilities, native.chains.front()));
   }
   add_plddt(result, model, comparison);
 
-  const std::vector<metrics::ChainPair> chains = scored_chains(comparison, model, native, match);
   const std::vector<metrics::ResiduePair> residues = metrics::residue_pairs(chains);
   result.length = std::ssize(residues);
   result.contacts = ContactMap::of(residues, submission.contact_probabilities);

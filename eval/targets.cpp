@@ -3,7 +3,6 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "data/survey.h"
 #include "eval/digest.h"
 
@@ -43,7 +42,7 @@ TargetResult assess_files(const PredictionFiles& files, const bio::Structure& na
 /// The name of the file that `id` fits. An id that fits none or several stays, to fail in its turn.
 std::string_view spelling_of(const FolderIndex& natives, std::string_view id) {
   try {
-    const std::optional<size_t> number = natives.number_of(id);
+    const std::optional<size_t> number = file_named(id, natives);
     return number ? natives.name(*number) : id;
   } catch (const InputError&) {
     return id;
@@ -53,9 +52,9 @@ std::string_view spelling_of(const FolderIndex& natives, std::string_view id) {
 /// Once each.
 std::vector<std::string> native_names(const FolderIndex& natives, const Path& list) {
   std::vector<std::string> names;
-  std::set<std::string_view> seen;
+  std::set<std::string> seen;
   const auto add = [&](std::string_view name) {
-    if (seen.insert(name).second) {
+    if (seen.emplace(name).second) {
       names.emplace_back(name);
     }
   };
@@ -65,14 +64,9 @@ std::vector<std::string> native_names(const FolderIndex& natives, const Path& li
     }
     return names;
   }
-  const std::string text = read_text(list);
-  for (const std::string_view line : lines(text)) {
-    for (const std::string_view id : natives.contains(line) ? std::vector{line} : ids_on(line)) {
-      add(spelling_of(natives, id));
-    }
-  }
-  if (names.empty()) {
-    fail("{}: the list is empty", list);
+  const Names ids = read_id_list(list, natives).ids;
+  for (size_t index = 0; index < ids.size(); ++index) {
+    add(spelling_of(natives, ids[index]));
   }
   return names;
 }
@@ -117,10 +111,12 @@ std::vector<JobTarget> targets_for_model(Predictor& predictor, const Dataset& ch
   return targets;
 }
 
-std::vector<JobTarget> targets_for_files(const PredictionFolder& predictions, const Dataset& chains,
+std::vector<JobTarget> targets_for_files(PredictionFolder& predictions, const Dataset& chains,
                                          metrics::Match match) {
   std::vector<JobTarget> targets;
+  std::set<std::string> names;
   for (const ChainFiles& chain : chains) {
+    names.insert(chain.id);
     const auto digest = [chain, &predictions] {
       const Digest of_chain = digest_of(chain.load());
       return with_files(of_chain, predictions.find(chain.id));
@@ -134,15 +130,18 @@ std::vector<JobTarget> targets_for_files(const PredictionFolder& predictions, co
     };
     targets.push_back({chain.id, digest, score});
   }
+  predictions.expect(names);
   return targets;
 }
 
-std::vector<JobTarget> targets_for_files(const PredictionFolder& predictions, const Path& natives,
+std::vector<JobTarget> targets_for_files(PredictionFolder& predictions, const Path& natives,
                                          const Path& list, metrics::Match match) {
   const auto index = std::make_shared<FolderIndex>(natives, FileKind::kStructure);
   if (index->size() == 0) {
     fail("{}: no .cif or .pdb files here", natives);
   }
+  const std::vector<std::string> all = native_names(*index, {});
+  predictions.expect({all.begin(), all.end()});
   std::vector<JobTarget> targets;
   for (const std::string& name : native_names(*index, list)) {
     const auto native = [name, index] {

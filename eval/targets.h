@@ -19,13 +19,13 @@ TestSet read_test_set(const Path& data, const Path& list);
 /// The targets refer to `predictor`, so they cannot be assessed at the same time.
 std::vector<JobTarget> targets_for_model(Predictor& predictor, const Dataset& chains);
 
-/// These refer to `predictions`, and may be assessed at the same time.
-std::vector<JobTarget> targets_for_files(const PredictionFolder& predictions, const Dataset& chains,
+/// These refer to `predictions`, which learns their names, and may be assessed at the same time.
+std::vector<JobTarget> targets_for_files(PredictionFolder& predictions, const Dataset& chains,
                                          metrics::Match match);
 
 /// The same, where each file in `natives`, or each that `list` names, is a target with all its
 /// chains.
-std::vector<JobTarget> targets_for_files(const PredictionFolder& predictions, const Path& natives,
+std::vector<JobTarget> targets_for_files(PredictionFolder& predictions, const Path& natives,
                                          const Path& list, metrics::Match match);
 
 }  // namespace pleat

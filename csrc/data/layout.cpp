@@ -1,7 +1,6 @@
 #include "data/layout.h"
 
 #include "base/error.h"
-#include "base/text.h"
 
 namespace pleat {
 namespace {
@@ -94,35 +93,13 @@ IdList Layout::all() const {
 }
 
 IdList Layout::listed(const Path& list) const {
-  IdList found{.file = has(list) ? root_ / list : list};
-  const std::string text = read_text(found.file);
-  for (int32_t number = 0; const std::string_view line : lines(text)) {
-    ++number;
-    // A file's name may hold blanks and commas.
-    const auto [entry, chain] = entry_and_chain(line);
-    const bool is_one_id = structures_.contains(line) ||
-                           (structures_.contains(entry) && ids_on(chain) == std::vector{chain});
-    for (const std::string_view id :
-         is_one_id && !line.starts_with('#') ? std::vector{line} : ids_on(line)) {
-      found.ids.add(id);
-      found.lines.push_back(number);
-    }
-  }
-  if (found.ids.size() == 0) {
-    fail("{}: the list is empty", found.file);
-  }
-  return found;
+  return read_id_list(has(list) ? root_ / list : list, structures_);
 }
 
 Layout::Place Layout::locate(const IdList& list, size_t index) const {
   const std::string_view id = list.ids[index];
-  if (const auto own_file = structures_.number_of(id)) {
+  if (const auto own_file = file_named(id, structures_)) {
     return {*own_file};
-  }
-  if (file_kind(id) == FileKind::kStructure) {  // As `ls` and `find` write lists.
-    if (const auto own_file = structures_.number_of(format_stem(id))) {
-      return {*own_file};
-    }
   }
   const auto [entry, chain] = entry_and_chain(id, "_.:");
   if (const auto entry_file = structures_.number_of(entry)) {

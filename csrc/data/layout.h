@@ -1,17 +1,10 @@
 #pragma once
 
 #include "data/chain_files.h"
-#include "data/folder_index.h"
 #include "data/groups.h"
+#include "data/id_list.h"
 
 namespace pleat {
-
-/// Ids as a user wrote them. Each names a structure file, or a chain of one.
-struct IdList {
-  Path file;  ///< Empty for the list of all the files in a folder
-  Names ids;
-  std::vector<int32_t> lines;  ///< Where each id is in `file`
-};
 
 /// Where the files of a data folder are: in Pleat's layout, or one of OpenProteinSet's. It reads no
 /// structure and no alignment.

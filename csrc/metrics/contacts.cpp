@@ -10,14 +10,12 @@ struct Pair {
   bool is_contact;
 };
 
-/// The beta carbon, or glycine's alpha carbon; null if it is not resolved.
-const bio::Vec3* pseudo_beta(const bio::Chain& chain, int64_t index) {
-  const bio::BackboneAtom atom = chain.sequence[index] == 'G' ? bio::kCA : bio::kCB;
-  const bio::ResidueAtoms& atoms = chain.residues[index];
-  return atoms.present[atom] ? &atoms.positions[atom] : nullptr;
-}
-
 }  // namespace
+
+bio::Vec3 pseudo_beta(const bio::ResidueAtoms& atoms, char letter) {
+  const bio::BackboneAtom atom = letter == 'G' ? bio::kCA : bio::kCB;
+  return atoms.present[atom] ? atoms.positions[atom] : bio::Vec3{NAN, NAN, NAN};
+}
 
 std::optional<double> contact_precision(std::span<const float> scores, const bio::Chain& native) {
   const int64_t length = std::ssize(native.residues);
@@ -29,13 +27,12 @@ std::optional<double> contact_precision(std::span<const float> scores, const bio
   };
   std::vector<Pair> pairs;
   for (int64_t i = 0; i < length; ++i) {
+    const bio::Vec3 first = pseudo_beta(native.residues[i], native.sequence[i]);
     for (int64_t j = i + 1; j < length; ++j) {
-      const bio::Vec3* a = pseudo_beta(native, i);
-      const bio::Vec3* b = pseudo_beta(native, j);
-      if (a != nullptr && b != nullptr && place(j) - place(i) >= kContactSeparation) {
+      const float apart = bio::distance(first, pseudo_beta(native.residues[j], native.sequence[j]));
+      if (!std::isnan(apart) && place(j) - place(i) >= kContactSeparation) {
         const float score = scores[i * length + j];
-        pairs.push_back(
-            {std::isnan(score) ? -INFINITY : score, bio::distance(*a, *b) < kContactDistance});
+        pairs.push_back({std::isnan(score) ? -INFINITY : score, apart < kContactDistance});
       }
     }
   }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/error.h"
 #include "metrics/atoms.h"
 
 namespace pleat::metrics {
@@ -26,7 +27,9 @@ constexpr GapCost kAtBreak{2, 0};
 constexpr GapCost kAtEnd{0, 0};
 
 /// A run this long that each chain has once is taken to be the same residues.
-constexpr size_t kAnchorLength = 24;
+constexpr int64_t kAnchorLength = 24;
+/// In the table for two stretches that share none. A cell takes a byte.
+constexpr size_t kMostCells = 500'000'000;
 
 std::vector<GapCost> gap_costs(const bio::Chain& chain) {
   std::vector<GapCost> costs(chain.sequence.size() + 1, kAtEnd);
@@ -94,6 +97,12 @@ std::vector<Step> best_steps(const Stretch& model, const Stretch& native) {
 }
 
 void align_in_full(const Stretch& model, const Stretch& native, ResidueMap& map) {
+  if (model.letters.size() * native.letters.size() > kMostCells) {
+    fail(
+        "stretches of {} and {} residues are too unlike to align: the limit is {} pairs of "
+        "residues; use --match number",
+        model.letters.size(), native.letters.size(), kMostCells);
+  }
   const std::vector<Step> steps = best_steps(model, native);
   size_t i = native.letters.size();
   size_t j = model.letters.size();
@@ -111,17 +120,23 @@ void align_in_full(const Stretch& model, const Stretch& native, ResidueMap& map)
   }
 }
 
-/// Splits the work at the middle of an anchor while there is one, as a full table is quadratic.
+/// Splits the work at the middle of an anchor while there is one, as a full table is quadratic. The
+/// search goes outwards from the model's middle.
 void align(const Stretch& model, const Stretch& native, ResidueMap& map) {
-  const size_t length = model.letters.size();
-  for (size_t start = length / 2; start + kAnchorLength <= length; start += kAnchorLength) {
-    const std::string_view run = model.letters.substr(start, kAnchorLength);
-    if (const auto place = native.only_place_of(run); place && model.only_place_of(run)) {
-      const size_t i = *place + kAnchorLength / 2;
-      const size_t j = start + kAnchorLength / 2;
-      align(model.before(j), native.before(i), map);
-      align(model.from(j), native.from(i), map);
-      return;
+  const int64_t length = std::ssize(model.letters);
+  for (int64_t reach = 0; reach < length / 2; reach += kAnchorLength) {
+    for (const int64_t start : {length / 2 + reach, length / 2 - reach - kAnchorLength}) {
+      if (start < 0 || start + kAnchorLength > length) {
+        continue;
+      }
+      const std::string_view run = model.letters.substr(start, kAnchorLength);
+      if (const auto place = native.only_place_of(run); place && model.only_place_of(run)) {
+        const size_t i = *place + kAnchorLength / 2;
+        const size_t j = start + kAnchorLength / 2;
+        align(model.before(j), native.before(i), map);
+        align(model.from(j), native.from(i), map);
+        return;
+      }
     }
   }
   align_in_full(model, native, map);

@@ -1,5 +1,6 @@
 #include "metrics/score.h"
 
+#include <charconv>
 #include <numeric>
 
 #include "base/error.h"
@@ -76,35 +77,76 @@ void add_lddt(Comparison& result, std::span<const ResiduePair> residues,
   result.scores.lddt_all_atom = lddt_all_atom(residues).share();
 }
 
+/// For each native chain, whether the model has neither it nor any copy of it. A crystal often
+/// holds more copies than anyone would predict.
+std::vector<bool> omitted_chains(std::span<const ChainPair> pairs, const bio::Structure& native) {
+  std::vector<bool> is_omitted(pairs.size());
+  if (std::ranges::count(pairs, nullptr, &ChainPair::model) > 0) {
+    bio::Structure matched;
+    for (const ChainPair& pair : pairs) {
+      if (pair.model != nullptr) {
+        matched.chains.push_back(*pair.native);
+      }
+    }
+    const Candidates copies = candidate_pairs(matched, native, Match::kSequence);
+    for (size_t chain = 0; chain < pairs.size(); ++chain) {
+      is_omitted[chain] = pairs[chain].model == nullptr && copies[chain].empty();
+    }
+  }
+  return is_omitted;
+}
+
 void add_dockq(Comparison& result, std::span<const Interface> interfaces,
-               std::span<const ChainPair> pairs) {
+               std::span<const ChainPair> pairs, const std::vector<bool>& is_penalized) {
+  const auto counts = [&](int chain) {
+    return pairs[chain].model != nullptr || is_penalized[chain];
+  };
   double sum = 0;
+  double count = 0;
   for (const Interface& interface : interfaces) {
     const ChainPair& receptor = pairs[interface.receptor];
     const ChainPair& ligand = pairs[interface.ligand];
+    count += counts(interface.receptor) && counts(interface.ligand) ? 1 : 0;
     if (receptor.model != nullptr && ligand.model != nullptr) {
       const DockQ quality = dockq(interface, Subunit(receptor), Subunit(ligand));
       result.interfaces.push_back({receptor.native->id, ligand.native->id, quality});
       sum += quality.score();
     }
   }
-  if (!result.interfaces.empty()) {
-    result.scores.dockq = sum / static_cast<double>(result.interfaces.size());
+  if (count > 0) {
+    result.scores.dockq = sum / count;
   }
 }
 
-/// In a file that declares no sequence, a torn peptide bond reads as a gap in the chain. It is
-/// none where the native has no residue to put there.
-bio::Chain without_false_gaps(const ChainPair& pair) {
-  bio::Chain chain = *pair.model;
+/// Whether the author's numbers leave no room before residue `i`: "52A" and "53" both follow "52".
+bool is_numbered_next(const bio::Chain& chain, size_t i) {
+  const auto number = [&](size_t place) {
+    const std::string& label = chain.numbers[place];
+    int64_t value = 0;
+    std::from_chars(label.data(), label.data() + label.size(), value);
+    return value;
+  };
+  return !chain.numbers.empty() && (number(i) == number(i - 1) || number(i) == number(i - 1) + 1);
+}
+
+/// In a file that declares no sequence, a torn peptide bond reads as a gap in the chain. It is none
+/// if the native has no residue to put there or, where the native cannot tell, if the numbers go
+/// on. `pair` is null for a chain that the native lacks.
+bio::Chain without_false_gaps(bio::Chain chain, const ChainPair* pair) {
+  std::vector<int> in_native(chain.sequence.size(), kUnmatched);
+  for (int i = 0; pair != nullptr && i < std::ssize(pair->native->residues); ++i) {
+    if (const int place = pair->place_in_model(i); place != kUnmatched) {
+      in_native[place] = i;
+    }
+  }
   std::vector<int32_t> steps(chain.residue_index.size());
   std::adjacent_difference(chain.residue_index.begin(), chain.residue_index.end(), steps.begin());
-  for (size_t i = 1; i < pair.native->residues.size() && !steps.empty(); ++i) {
-    const int before = pair.place_in_model(i - 1);
-    if (before != kUnmatched && pair.place_in_model(i) == before + 1 &&
-        follows_previous(*pair.native, i)) {
-      steps[before + 1] = 1;
-    }
+  for (size_t i = 1; i < steps.size(); ++i) {
+    const bool is_bonded =
+        pair == nullptr || in_native[i - 1] == kUnmatched || in_native[i] == kUnmatched
+            ? is_numbered_next(chain, i)
+            : in_native[i] == in_native[i - 1] + 1 && follows_previous(*pair->native, in_native[i]);
+    steps[i] = is_bonded ? 1 : steps[i];
   }
   std::partial_sum(steps.begin(), steps.end(), chain.residue_index.begin());
   return chain;
@@ -115,7 +157,7 @@ void add_violations(Comparison& result, std::span<const ChainPair> pairs,
   std::vector<bio::Chain> chains;
   for (const bio::Chain& chain : model.chains) {
     const auto pair = std::ranges::find(pairs, &chain, &ChainPair::model);
-    chains.push_back(pair != pairs.end() ? without_false_gaps(*pair) : chain);
+    chains.push_back(without_false_gaps(chain, pair != pairs.end() ? &*pair : nullptr));
   }
   result.violations = find_violations(chains);
   const int64_t residues = resolved_residues(model);
@@ -125,22 +167,29 @@ void add_violations(Comparison& result, std::span<const ChainPair> pairs,
 
 }  // namespace
 
-Comparison score(const bio::Structure& model, const bio::Structure& native, Match match) {
+Comparison score(const bio::Structure& model, const bio::Structure& native, Match match,
+                 Omissions omissions) {
   require_coordinates(model, "model");
   require_coordinates(native, "native");
-  const bool is_complex = model.chains.size() > 1;
   const Candidates candidates = candidate_pairs(model, native, match);
-  const std::vector<Interface> interfaces =
-      is_complex ? find_interfaces(native.chains) : std::vector<Interface>();
+  std::vector<Interface> interfaces =
+      model.chains.size() > 1 ? find_interfaces(native.chains) : std::vector<Interface>();
   std::vector<ChainPair> pairs = assign_chains(model, native, candidates, interfaces);
+  const std::vector<bool> is_penalized = omissions == Omissions::kPenalized
+                                             ? omitted_chains(pairs, native)
+                                             : std::vector<bool>(pairs.size());
 
-  Comparison result;
+  Comparison result{.is_complex = model.chains.size() > 1};
+  if (!result.is_complex && std::ranges::count(is_penalized, true) > 0) {
+    result.is_complex = true;
+    interfaces = find_interfaces(native.chains);
+  }
   for (const ChainPair& pair : pairs) {
     result.chains.push_back(
         {pair.native->id, pair.model != nullptr ? std::optional(pair.model->id) : std::nullopt});
   }
-  add_dockq(result, interfaces, pairs);
-  if (!is_complex) {
+  add_dockq(result, interfaces, pairs, is_penalized);
+  if (!result.is_complex) {
     std::erase_if(pairs, [](const ChainPair& pair) { return pair.model == nullptr; });
   }
   const std::vector<ResiduePair> residues = residue_pairs(pairs);

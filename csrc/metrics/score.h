@@ -49,6 +49,7 @@ struct Comparison {
   };
 
   Scores scores;
+  bool is_complex = false;  ///< Whether all of the native was scored, and not its best chain alone
   std::vector<MatchedChain> chains;         ///< One for each of the native's
   std::vector<ScoredInterface> interfaces;  ///< The native's, between chains that the model has
   Violations violations;                    ///< The model's
@@ -56,10 +57,16 @@ struct Comparison {
   std::vector<std::vector<std::optional<double>>> residue_lddt_ca;
 };
 
+/// What comes of a native chain that the model has no copy of.
+enum class Omissions {
+  kForgiven,   ///< Its interfaces are left out, as in the DockQ program
+  kPenalized,  ///< They score 0, and even a model of one chain is scored as a complex
+};
+
 /// A complex is scored against the whole native, and a model of one chain against the native's
 /// chain that it fits best. Structures with nothing in common are an InputError.
 Comparison score(const bio::Structure& model, const bio::Structure& native,
-                 Match match = Match::kSequence);
+                 Match match = Match::kSequence, Omissions omissions = Omissions::kForgiven);
 
 /// The same for two files, which an error then names.
 Comparison score_files(const Path& model, const Path& native, Match match = Match::kSequence);

@@ -7,12 +7,12 @@ namespace {
 
 using ::testing::ElementsAre;
 
-/// Alpha carbons along a line. NaN stands for an unresolved residue.
+/// Beta carbons along a line. NaN stands for an unresolved residue.
 std::vector<bio::ResidueAtoms> on_a_line(const std::vector<float>& places) {
   std::vector<bio::ResidueAtoms> residues(places.size());
   for (size_t i = 0; i < places.size(); ++i) {
-    residues[i].positions[bio::kCA] = {places[i], 0, 0};
-    residues[i].present[bio::kCA] = !std::isnan(places[i]);
+    residues[i].positions[bio::kCB] = {places[i], 0, 0};
+    residues[i].present[bio::kCB] = !std::isnan(places[i]);
   }
   return residues;
 }

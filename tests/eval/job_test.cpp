@@ -75,6 +75,14 @@ TEST_F(Jobs, NeverMixInOrDropOtherResults) {
   }
 }
 
+TEST_F(Jobs, StartAnewWithOtherSettingsIfNothingWasScored) {
+  run({{"a", -1}}, {{"match", "sequence"}});
+  run({{"a", 0.1}}, {{"match", "number"}});
+  const Results results = read_results(scratch / "out");
+  EXPECT_EQ(results.provenance.at("match"), "number");
+  EXPECT_EQ(results.targets.at(0).score("lddt_ca"), 0.1);
+}
+
 TEST_F(Jobs, LockTheirFolder) {
   const Journal live(scratch / "out", "", {}, {});
   EXPECT_THAT([&] { run({{"a", 0.1}}); }, FailsWith("another evaluation"));

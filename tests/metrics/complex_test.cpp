@@ -130,6 +130,26 @@ TEST(Complex, ALoneChainIsScoredAgainstTheCopyThatItFitsBest) {
   EXPECT_EQ(comparison.scores.dockq, std::nullopt);
 }
 
+TEST(Complex, AnOmittedProteinCanBePenalizedThoughASpareCopyIsNot) {
+  const auto strictly = [](const bio::Structure& model, const bio::Structure& native) {
+    return score(model, native, Match::kSequence, Omissions::kPenalized).scores;
+  };
+  bio::Structure native = filament(3);
+  EXPECT_NEAR(strictly(filament(2), native).dockq.value(), 1, 1e-6);
+  EXPECT_EQ(strictly(filament(1), native).gdt_ts, 1);
+  EXPECT_EQ(strictly(filament(1), native).dockq, std::nullopt);
+
+  std::ranges::reverse(native.chains[2].sequence);
+  ASSERT_EQ(find_interfaces(native.chains).size(), 2);
+  EXPECT_NEAR(strictly(filament(2), native).dockq.value(), 0.5, 1e-6);
+  EXPECT_NEAR(score(filament(2), native).scores.dockq.value(), 1, 1e-6);
+
+  native.chains.erase(native.chains.begin());
+  EXPECT_EQ(strictly(filament(1), native).gdt_ts, 0.5);
+  EXPECT_EQ(strictly(filament(1), native).dockq, 0);
+  EXPECT_EQ(score(filament(1), native).scores.gdt_ts, 1);
+}
+
 TEST(SharedComplex, MatchesTheDockQProgram) {
   struct Case {
     const char* entry;

@@ -17,6 +17,12 @@ bio::Chain chain_of(std::string_view letters) {
   return chain;
 }
 
+std::string random_letters(Random& random, size_t length) {
+  std::string letters(length, ' ');
+  std::ranges::generate(letters, [&] { return bio::kLetters[random.below(bio::kAminoAcids)]; });
+  return letters;
+}
+
 /// The model's letters in the places of their counterparts.
 std::string aligned(std::string_view model, std::string_view native) {
   const bio::Chain chain = chain_of(model);
@@ -48,10 +54,7 @@ TEST(ResidueMatch, PassesOverADeletedLoop) {
 
 TEST(ResidueMatch, AlignsAChainTooLongForAFullTable) {
   Random random(Seed(2));
-  std::string native;
-  while (native.size() < 200'000) {
-    native += bio::kLetters[random.below(bio::kAminoAcids)];
-  }
+  const std::string native = random_letters(random, 200'000);
   std::string model = native;
   std::string expected = native;
   for (size_t start = 190'000; start > 0; start -= 10'000) {
@@ -60,6 +63,15 @@ TEST(ResidueMatch, AlignsAChainTooLongForAFullTable) {
     expected.replace(start, 30, 30, '-');
   }
   EXPECT_TRUE(aligned(model, native) == expected);
+}
+
+TEST(ResidueMatch, FindsALongChainAtEitherEndOfALongerOneButRefusesAnUnrelatedOne) {
+  Random random(Seed(3));
+  const std::string native = random_letters(random, 20'000);
+  const std::string other = random_letters(random, 30'000);
+  EXPECT_TRUE(aligned(native + other, native) == native);
+  EXPECT_TRUE(aligned(other + native, native) == native);
+  EXPECT_THAT([&] { aligned(other, native); }, testing::FailsWith("30000 and 20000", "limit"));
 }
 
 TEST(ResidueMatch, ByNumberHeedsInsertionCodesAndNotLetters) {

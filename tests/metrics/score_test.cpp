@@ -111,6 +111,16 @@ TEST_F(Score, ATornBondIsAViolationThoughTheFileReadsAsIfItHadAGap) {
     ++index;
   }
   EXPECT_EQ(scores_of(torn, native).violation_rate, 2.0 / 76);
+  EXPECT_EQ(scores_of(torn, without(native, 35, 76)).violation_rate, 2.0 / 76);
+  const bio::Chain spare = named(moved(torn, shift({0, 100, 0})), "B");
+  EXPECT_EQ(score({{native, spare}}, {{native}}).violations.violating_residues(), 2);
+}
+
+TEST_F(Score, AMissingLoopIsNoViolationIfTheNativeOrTheNumbersShowIt) {
+  bio::Chain model = without(native, 40, 45);
+  EXPECT_EQ(scores_of(model, without(native, 35, 76)).violation_rate, 0);
+  model.numbers.assign(native.numbers.begin(), native.numbers.end() - 5);
+  EXPECT_EQ(scores_of(model, native).violation_rate, 0);
 }
 
 TEST_F(Score, AModelCollapsedToAPointGetsPoorScores) {

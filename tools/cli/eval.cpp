@@ -91,7 +91,7 @@ struct Eval {
     if (config.threads > 0) {
       at::set_num_threads(static_cast<int>(config.threads));
     }
-    const PredictionFolder folder(predictions, pattern);
+    PredictionFolder folder(predictions, pattern);
     const auto by = match == "number" ? metrics::Match::kNumber : metrics::Match::kSequence;
     EvaluationJob job{.title = predictions.string(), .threads = at::get_num_threads()};
     job.targets = natives.empty()
