@@ -10,7 +10,8 @@ namespace {
 
 /// What one rank found.
 struct Share {
-  Evaluation evaluation;
+  std::array<double, kQuickScores.size()> sums{};
+  std::array<double, kQuickScores.size()> counts{};
   std::string too_large;  ///< Names, each after a space
   std::string failure;
 };
@@ -23,7 +24,10 @@ Share score_share(Predictor& predictor, const Dataset& chains, const Ranks& rank
        index += ranks.count()) {
     const std::string& name = chains[index].id;
     try {
-      share.evaluation.targets.push_back(evaluate(predictor, {chains[index]}).targets.at(0));
+      for (size_t column = 0; const auto& score : evaluate(predictor, chains[index])) {
+        share.sums[column] += score.value_or(0);
+        share.counts[column++] += score ? 1 : 0;
+      }
     } catch (const c10::OutOfMemoryError&) {
       share.too_large += " " + name;
     } catch (const std::bad_alloc&) {
@@ -44,7 +48,7 @@ MetricsRow validate(const Optimizer& optimizer, const ModelCard& card, const Spl
   optimizer.share_average(*averaged);
   execution.context.dtype = torch::kFloat32;
   Predictor predictor(averaged, card.predict, execution, Seed(), splits.components);
-  const Share share = score_share(predictor, splits.valid, ranks);
+  Share share = score_share(predictor, splits.valid, ranks);
   if (const std::string failures = ranks.concatenate(share.failure); !failures.empty()) {
     note("step {} is not validated: {}", step, lines(failures).front());
     return {};
@@ -52,16 +56,16 @@ MetricsRow validate(const Optimizer& optimizer, const ModelCard& card, const Spl
   if (const std::string names = ranks.concatenate(share.too_large); !names.empty()) {
     note("step {} is validated without what does not fit in memory:{}", step, names);
   }
-  std::vector<double> totals = share.evaluation.totals();
-  ranks.sum(totals);
+  ranks.sum(share.sums);
+  ranks.sum(share.counts);
 
-  const Scores means = Evaluation::mean_of(totals);
   MetricsRow row;
   std::string line = fmt::format("step {}  validation:", step);
-  for (const auto& [name, score] : Scores::kColumns) {
-    if (const std::optional<double>& mean = means.*score) {
-      row[fmt::format("valid_{}", name)] = *mean;
-      line += fmt::format("  {} {:.3f}", name, *mean);
+  for (size_t column = 0; column < kQuickScores.size(); ++column) {
+    if (share.counts[column] > 0) {
+      const double mean = share.sums[column] / share.counts[column];
+      row[fmt::format("valid_{}", kQuickScores[column])] = mean;
+      line += fmt::format("  {} {:.3f}", kQuickScores[column], mean);
     }
   }
   log_line(line);
