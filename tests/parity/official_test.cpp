@@ -8,6 +8,7 @@
 #include "tests/parity/reference.h"
 #include "train/config.h"
 #include "weights/alphafold_format.h"
+#include "weights/foreign_names.h"
 
 namespace pleat::testing {
 namespace {
