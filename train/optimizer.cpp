@@ -122,7 +122,7 @@ NamedTensors Optimizer::state() const {
   const std::string prefix(kTrainerPrefix);
   NamedTensors tensors{{prefix + "updates", updates_}};
   for (const auto& [name, parameter] : parameters_of(module_)) {  // Frozen ones are their average.
-    tensors[name] = tensors[prefix + "weights/" + name] = parameter;
+    tensors[name] = tensors[fmt::format("{}weights/{}", prefix, name)] = parameter;
   }
   for (const FlatParameters::Slot& slot : flat_.slots) {
     if (tensors.contains(slot.name)) {
