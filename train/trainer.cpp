@@ -27,15 +27,8 @@ Execution start_rank(ExecutionConfig config, const Ranks& ranks) {
   return execution;
 }
 
-/// The leader fills the cache, and the others then read it.
-Splits prepare_in_turn(const RunConfig& config, const Ranks& ranks) {
-  if (!ranks.leads()) {
-    ranks.wait_for_all();
-  }
+Splits agreed_splits(const RunConfig& config, const Ranks& ranks) {
   Splits splits = prepared_splits(config);
-  if (ranks.leads()) {
-    ranks.wait_for_all();
-  }
   ranks.require_same("their data",
                      fmt::format("{} training chains ({:x}) and {} for validation",
                                  splits.train.size(), splits.fingerprint, splits.valid.size()));
@@ -54,7 +47,7 @@ class Trainer {
         model_(initial_model(config, !ranks.leads() || !list_checkpoints(run).empty(),
                              execution_.device)),
         optimizer_(*model_, config.train.optimizer, Seed(config.seed).at("adapters")),
-        splits_(prepare_in_turn(config, ranks)) {
+        splits_(agreed_splits(config, ranks)) {
     if (ranks.leads()) {
       folder_ = std::make_unique<RunFolder>(run, config, splits_.fingerprint);
       position_ = folder_->restore(optimizer_);

@@ -32,7 +32,6 @@ class Ranks {
   void sum(std::span<double> values) const;
   /// In the order of the ranks.
   std::string concatenate(std::string_view text) const;
-  void wait_for_all() const { concatenate(""); }
   /// It is an InputError, which names `what`, unless all ranks have the same line of text.
   void require_same(std::string_view what, std::string_view line) const;
 
