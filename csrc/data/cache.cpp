@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/error.h"
+#include "base/disk_error.h"
 #include "base/random.h"
 #include "data/record.h"
 
@@ -75,10 +75,6 @@ uint32_t checksum_of(std::string_view bytes, uint32_t start) {
   return crc32_z(start, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
-void fail_to_cache(const Path& file) {
-  throw std::filesystem::filesystem_error("cannot write", file, {errno, std::generic_category()});
-}
-
 CacheEntry::CacheEntry(std::string_view id, const std::vector<Path>& sources)
     : id_(id), first_source_(sources.front()), stamp_(stamp_of(sources)) {}
 
@@ -125,7 +121,7 @@ void CacheEntry::write(const Example& example, const std::vector<Path>& further_
   stream << header_of(payload) << payload;
   stream.close();
   if (!stream) {
-    fail_to_cache(file());
+    throw DiskError(file(), "write");
   }
 }
 

@@ -15,9 +15,6 @@ uint64_t stamp_of(std::span<const Path> files);
 
 uint32_t checksum_of(std::string_view bytes, uint32_t start = 0);
 
-/// Throws for the last system call's error. It is no InputError, as no chain is to blame.
-[[noreturn]] void fail_to_cache(const Path& file);
-
 /// A file in the cache with a parsed chain, or a part of one. It is valid while none of the files
 /// that it was read from changes.
 class CacheEntry {

@@ -4,6 +4,7 @@
 
 #include <sys/file.h>
 
+#include "base/disk_error.h"
 #include "base/log.h"
 #include "data/cache.h"
 
@@ -77,7 +78,7 @@ void Index::become_writer() {
   const Path lock_file = file_.native() + ".lock";
   lock_.reset(std::fopen(lock_file.c_str(), "ae"));
   if (!lock_) {
-    fail_to_cache(lock_file);
+    throw DiskError(lock_file, "write");
   }
   // On a file system with no locks, processes repeat each other's work, and checksums keep it safe.
   if (flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -118,7 +119,7 @@ void Index::append(uint64_t key, std::string_view bytes) {
   appended_[key] = writer_.tellp();
   write_record(writer_, key, bytes);
   if (!writer_.flush()) {
-    fail_to_cache(file_);
+    throw DiskError(file_, "write");
   }
 }
 

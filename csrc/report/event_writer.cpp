@@ -2,11 +2,9 @@
 
 #include <array>
 #include <bit>
-#include <cerrno>
 #include <chrono>
-#include <cstring>
 
-#include "base/error.h"
+#include "base/disk_error.h"
 #include "base/text.h"
 #include "report/metrics_row.h"
 
@@ -103,7 +101,7 @@ void EventWriter::add(int64_t step, double wall_time, std::string_view name, dou
 void EventWriter::flush() {
   end_step();
   if (!file_.flush()) {
-    fail("{}: cannot write: {}", path_, std::strerror(errno));
+    throw DiskError(path_, "write");
   }
 }
 
