@@ -5,29 +5,9 @@
 #include "metrics/contacts.h"
 #include "metrics/neighbors.h"
 #include "report/page.h"
+#include "report/raster.h"
 
 namespace pleat {
-namespace {
-
-/// [row, column]: the path of ContactMap that each cell belongs to, if any.
-using Grid = std::vector<std::string*>;
-
-/// A run of cells along a row is one stroke.
-void trace(const Grid& grid, int cells) {
-  for (int row = 0; row < cells; ++row) {
-    for (int first = 0, end = 0; first < cells; first = end) {
-      std::string* path = grid[row * cells + first];
-      while (end < cells && grid[row * cells + end] == path) {
-        ++end;
-      }
-      if (path != nullptr) {
-        *path += fmt::format("M{} {}h{}", first, row, end - first);
-      }
-    }
-  }
-}
-
-}  // namespace
 
 ContactMap ContactMap::of(std::span<const metrics::ResiduePair> residues,
                           std::span<const float> probabilities) {
@@ -70,7 +50,7 @@ ContactMap ContactMap::of(std::span<const metrics::ResiduePair> residues,
   }
 
   ContactMap map{.cells = static_cast<int>(side)};
-  Grid grid(side * side);
+  report::Grid grid(side * side);
   for (size_t row = 0; row < side; ++row) {
     for (size_t column = row + 1; column < side; ++column) {
       const auto [is_contact, confidence] = upper[row * side + column];
@@ -82,7 +62,7 @@ ContactMap ContactMap::of(std::span<const metrics::ResiduePair> residues,
       }
     }
   }
-  trace(grid, map.cells);
+  report::trace(grid, side);
   return map;
 }
 

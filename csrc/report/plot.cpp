@@ -10,13 +10,10 @@
 namespace pleat::report {
 namespace {
 
-// In pixels, from the top left
+// Of a plot in a page, in pixels
 constexpr double kWidth = 360;
 constexpr double kHeight = 230;
-constexpr double kLeft = 48;
-constexpr double kRight = kWidth - 8;
-constexpr double kTop = 8;
-constexpr double kBottom = kHeight - 36;
+constexpr Frame kInPage{.left = 48, .top = 8, .right = kWidth - 8, .bottom = kHeight - 36};
 
 /// Values beyond this and its inverse are infinite and zero to a plot, so that spans stay finite.
 constexpr double kLargest = 1e100;
@@ -51,6 +48,9 @@ class Scale {
   Scale(const Axis& axis, const std::vector<Series>& all, double Point::* coordinate,
         double first_pixel, double last_pixel)
       : axis_(axis), first_pixel_(first_pixel), last_pixel_(last_pixel) {
+    if (axis.reversed) {
+      std::swap(first_pixel_, last_pixel_);
+    }
     for (const Series& series : all) {
       for (const Point& point : series.points) {
         low_ = std::min(low_, warp(point.*coordinate));
@@ -115,25 +115,20 @@ class Scale {
   double high_ = -kLargest;
 };
 
-std::string text(double x, double y, std::string_view anchor, std::string_view content) {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor,
-                     escape(content));
-}
-
-std::string draw_axes(const Plot& plot, const Scale& x, const Scale& y) {
+std::string draw_axes(const Plot& plot, const Frame& frame, const Scale& x, const Scale& y) {
   std::string grid;
   std::string labels;
   for (const double tick : x.ticks()) {
-    grid += fmt::format("M{:.1f} {}V{}", x(tick), kTop, kBottom);
-    labels += text(x(tick), kBottom + 15, "middle", tick_text(tick));
+    grid += fmt::format("M{:.1f} {}V{}", x(tick), frame.top, frame.bottom + frame.tick);
+    labels += svg_text(x(tick), frame.bottom + 15, "middle", tick_text(tick));
   }
   for (const double tick : y.ticks()) {
-    grid += fmt::format("M{} {:.1f}H{}", kLeft, y(tick), kRight);
-    labels += text(kLeft - 6, y(tick) + 4, "end", tick_text(tick));
+    grid += fmt::format("M{} {:.1f}H{}", frame.left - frame.tick, y(tick), frame.right);
+    labels += svg_text(frame.left - 6, y(tick) + 4, "end", tick_text(tick));
   }
-  return fmt::format(R"svg(<path class="grid" d="{}"/>{}{}<g transform="rotate(-90)">{}</g>)svg",
-                     grid, labels, text((kLeft + kRight) / 2, kHeight - 3, "middle", plot.x.label),
-                     text(-(kTop + kBottom) / 2, 8, "middle", plot.y.label));
+  labels += svg_text(frame.left + frame.width() / 2, frame.bottom + 33, "middle", plot.x.label);
+  labels += upright_text(frame.left - 40, frame.top + frame.height() / 2, plot.y.label);
+  return fmt::format(R"(<path class="grid" d="{}"/>{})", grid, labels);
 }
 
 std::string tooltip(const Point& point) {
@@ -170,7 +165,7 @@ std::string draw_bars(const std::vector<Point>& points, const Scale& x, const Sc
   return bars + "</g>";
 }
 
-std::string draw(const Series& series, const Scale& x, const Scale& y) {
+std::string draw_series(const Series& series, const Scale& x, const Scale& y) {
   switch (series.mark) {
     case Mark::kDots:
       return draw_dots(series.points, x, y);
@@ -188,21 +183,35 @@ std::string draw(const Series& series, const Scale& x, const Scale& y) {
 
 }  // namespace
 
-std::string Plot::svg() const {
+std::string svg_text(double x, double y, std::string_view anchor, std::string_view content) {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor,
+                     escape(content));
+}
+
+std::string upright_text(double x, double y, std::string_view content) {
+  return fmt::format(R"svg(<g transform="rotate(-90)">{}</g>)svg",
+                     svg_text(-y, x, "middle", content));
+}
+
+std::string Plot::draw(const Frame& frame, std::string_view backdrop) const {
   std::vector<Series> shown = series;
   for (Series& each : shown) {
     std::erase_if(each.points, [&](const Point& point) {
       return !can_show(x, point.x) || !can_show(y, point.y);
     });
   }
-  const Scale across(x, shown, &Point::x, kLeft, kRight);
-  const Scale up(y, shown, &Point::y, kBottom, kTop);
-  std::string content = draw_axes(*this, across, up);
+  const Scale across(x, shown, &Point::x, frame.left, frame.right);
+  const Scale up(y, shown, &Point::y, frame.bottom, frame.top);
+  std::string content = draw_axes(*this, frame, across, up).append(backdrop);
   for (const Series& each : shown) {
-    content += "\n" + draw(each, across, up);
+    content += "\n" + draw_series(each, across, up);
   }
+  return content;
+}
+
+std::string Plot::svg() const {
   return fmt::format(R"(<svg viewBox="0 0 {} {}" role="img"{}>{}</svg>)", kWidth, kHeight,
-                     accent ? R"( class="accent")" : "", content);
+                     accent ? R"( class="accent")" : "", draw(kInPage));
 }
 
 }  // namespace pleat::report

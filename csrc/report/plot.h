@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace pleat::report {
@@ -31,7 +32,20 @@ struct Axis {
   std::optional<double> low;
   std::optional<double> high;
   bool logarithmic = false;
-  bool whole = false;  ///< Whether ticks stand only at whole numbers
+  bool whole = false;     ///< Whether ticks stand only at whole numbers
+  bool reversed = false;  ///< Whether it runs leftwards or downwards
+};
+
+/// The area between a plot's axes, in pixels from the top left.
+struct Frame {
+  double left;
+  double top;
+  double right;
+  double bottom;
+  double tick = 0;  ///< How far grid lines reach out of it
+
+  double width() const { return right - left; }
+  double height() const { return bottom - top; }
 };
 
 struct Plot {
@@ -43,6 +57,13 @@ struct Plot {
   /// For a Page, whose style sheet it needs. Points that the axes cannot show, such as NaN, are
   /// left out.
   std::string svg() const;
+  /// The elements of that drawing in any frame, with `backdrop` between the grid and the series.
+  std::string draw(const Frame& frame, std::string_view backdrop = {}) const;
 };
+
+/// `anchor` is "start", "middle" or "end".
+std::string svg_text(double x, double y, std::string_view anchor, std::string_view content);
+/// Text that reads upwards, centred on `y`.
+std::string upright_text(double x, double y, std::string_view content);
 
 }  // namespace pleat::report
