@@ -1,8 +1,8 @@
 #include "eval/result.h"
 
-#include "eval/digest.h"
 #include "metrics/contacts.h"
 #include "metrics/score.h"
+#include "predict/digest.h"
 
 namespace pleat {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "data/survey.h"
-#include "eval/digest.h"
+#include "predict/digest.h"
 
 namespace pleat {
 namespace {

@@ -1,9 +1,9 @@
 #include "base/line_log.h"
 
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/disk_error.h"
+#include "base/file_lock.h"
 
 namespace pleat {
 
@@ -14,8 +14,7 @@ LineLog::LineLog(Path path, std::string_view job)
   if (!file_) {
     throw DiskError(path_, "write");
   }
-  // A file system that has no locks gives another error, and is used without.
-  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (!try_lock(file_.get())) {
     fail("{}: another {} is using this folder", path_.parent_path(), job);
   }
 }

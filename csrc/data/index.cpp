@@ -1,10 +1,7 @@
 #include "data/index.h"
 
-#include <cerrno>
-
-#include <sys/file.h>
-
 #include "base/disk_error.h"
+#include "base/file_lock.h"
 #include "base/log.h"
 #include "data/cache.h"
 
@@ -81,10 +78,9 @@ void Index::become_writer() {
     throw DiskError(lock_file, "write");
   }
   // On a file system with no locks, processes repeat each other's work, and checksums keep it safe.
-  if (flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (!try_lock(lock_.get())) {
     note("waiting for another process that is reading {}", root_);
-    while (flock(fileno(lock_.get()), LOCK_EX) != 0 && errno == EINTR) {
-    }
+    wait_for_lock(lock_.get());
   }
   if (!scan()) {
     replace_file(file_, [&](const Path& temporary) {

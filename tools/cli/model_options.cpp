@@ -3,7 +3,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "base/error.h"
-#include "eval/digest.h"
+#include "predict/digest.h"
 
 namespace pleat::cli {
 namespace {

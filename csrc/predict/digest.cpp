@@ -1,4 +1,4 @@
-#include "eval/digest.h"
+#include "predict/digest.h"
 
 #include <fstream>
 
