@@ -2,7 +2,6 @@
 
 #include <cctype>
 #include <limits>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "base/error.h"
@@ -111,51 +110,13 @@ class AlignmentBuilder {
   Alignment alignment_;
 };
 
-/// HH-suite stores secondary structure and accessibility as rows.
-bool is_annotation(const Record& row) {
-  constexpr std::array<std::string_view, 5> kNames{"ss_pred", "ss_conf", "ss_dssp", "sa_dssp",
-                                                   "aa_pred"};
-  return std::ranges::count(kNames, row.name) > 0;
-}
-
 std::vector<Record> a3m_rows(const Path& path, std::string_view text) {
   check_record_count(path, text);
   std::vector<Record> rows = split_records(text);
   if (!rows.empty() && rows[0].line == 0) {
     fail("{}:{}: expected a '>' line (A3M) or '# STOCKHOLM 1.0'", path, rows[0].body[0].number);
   }
-  std::erase_if(rows, is_annotation);
-  return rows;
-}
-
-/// Gathers each name's lines from all the blocks.
-std::vector<Record> stockholm_rows(const Path& path, std::string_view text) {
-  std::vector<Record> rows;
-  std::unordered_map<std::string_view, size_t> row_of_name;
-  int64_t number = 0;
-  bool ended = false;
-  for (const std::string_view line : lines(text)) {
-    ++number;
-    if (line.empty() || line[0] == '#') {
-      continue;
-    }
-    if (ended) {
-      fail("{}:{}: a second alignment follows the '//' line; keep only one", path, number);
-    }
-    ended = line == "//";
-    if (!ended) {
-      const std::string_view name = line.substr(0, line.find_first_of(" \t"));
-      const auto [entry, is_new] = row_of_name.try_emplace(name, rows.size());
-      if (is_new) {
-        rows.push_back({name, number});
-        check_row_count(path, std::ssize(rows));
-      }
-      rows[entry->second].body.push_back({number, trim(line.substr(name.size()))});
-    }
-  }
-  if (!ended) {
-    fail("{}: the Stockholm file is truncated: it has no closing '//' line", path);
-  }
+  std::erase_if(rows, [](const Record& row) { return is_annotation(row.name); });
   return rows;
 }
 
@@ -194,13 +155,13 @@ void Alignment::append(const Alignment& other) {
 
 Alignment read_alignment(const Path& path) {
   const std::string text = read_text(path);
-  const bool is_stockholm = lower_case(trim(text).substr(0, 11)) == "# stockholm";
-  const std::vector<Record> rows = is_stockholm ? stockholm_rows(path, text) : a3m_rows(path, text);
+  const bool is_grid = is_stockholm(text);
+  const std::vector<Record> rows = is_grid ? stockholm_rows(path, text) : a3m_rows(path, text);
   if (rows.empty()) {
     fail("{}: the alignment has no sequences", path);
   }
   // A query cannot insert into itself, so lower case there means aligned FASTA or A2M.
-  const Layout layout = is_stockholm || has_lower_case(rows[0]) ? Layout::kGrid : Layout::kA3m;
+  const Layout layout = is_grid || has_lower_case(rows[0]) ? Layout::kGrid : Layout::kA3m;
   Alignment alignment = AlignmentBuilder(path, rows[0], layout).build(rows);
   check_declared_chains(path, text, alignment);
   return alignment;

@@ -1,6 +1,9 @@
 #include "bio/records.h"
 
+#include <algorithm>
+#include <array>
 #include <cctype>
+#include <unordered_map>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -27,6 +30,46 @@ std::vector<Record> split_records(std::string_view text) {
     }
   }
   return records;
+}
+
+bool is_annotation(std::string_view name) {
+  constexpr std::array<std::string_view, 5> kNames{"ss_pred", "ss_conf", "ss_dssp", "sa_dssp",
+                                                   "aa_pred"};
+  return std::ranges::count(kNames, name) > 0;
+}
+
+bool is_stockholm(std::string_view text) {
+  return lower_case(trim(text).substr(0, 11)) == "# stockholm";
+}
+
+std::vector<Record> stockholm_rows(const Path& path, std::string_view text) {
+  std::vector<Record> rows;
+  std::unordered_map<std::string_view, size_t> row_of_name;
+  int64_t number = 0;
+  bool ended = false;
+  for (const std::string_view line : lines(text)) {
+    ++number;
+    if (line.empty() || line[0] == '#') {
+      continue;
+    }
+    if (ended) {
+      fail("{}:{}: a second alignment follows the '//' line; keep only one", path, number);
+    }
+    ended = line == "//";
+    if (!ended) {
+      const std::string_view name = line.substr(0, line.find_first_of(" \t"));
+      const auto [entry, is_new] = row_of_name.try_emplace(name, rows.size());
+      if (is_new) {
+        rows.push_back({name, number});
+        check_row_count(path, std::ssize(rows));
+      }
+      rows[entry->second].body.push_back({number, trim(line.substr(name.size()))});
+    }
+  }
+  if (!ended) {
+    fail("{}: the Stockholm file is truncated: it has no closing '//' line", path);
+  }
+  return rows;
 }
 
 void check_record_count(const Path& path, std::string_view text) {

@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 
-/// The layout that FASTA and A3M share.
+/// Named sequences, as FASTA, A3M and Stockholm files lay them out.
 namespace pleat::bio {
 
 struct Line {
@@ -23,6 +23,14 @@ struct Record {
 
 /// Splits `text` at its '>' lines. Blank lines and comments ('#', ';') are left out.
 std::vector<Record> split_records(std::string_view text);
+
+/// HH-suite stores secondary structure and accessibility as rows, under these names.
+bool is_annotation(std::string_view name);
+
+bool is_stockholm(std::string_view text);
+
+/// Gathers each name's lines from all the blocks of a Stockholm file.
+std::vector<Record> stockholm_rows(const Path& path, std::string_view text);
 
 /// Fails if `text` has more '>' lines than the limit, before they take any memory.
 void check_record_count(const Path& path, std::string_view text);

@@ -50,7 +50,7 @@ std::vector<bio::Template> load_templates(const ChainFiles& files, const std::st
     return std::move(cached->templates);
   }
   bio::TemplateSet set =
-      bio::read_templates(*files.template_mapping, files.template_folder, std::ssize(sequence));
+      bio::read_templates(*files.template_mapping, files.template_folder, sequence);
   entry.write({.templates = set.templates}, set.files);
   template_files = std::move(set.files);
   return std::move(set.templates);

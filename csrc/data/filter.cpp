@@ -1,33 +1,14 @@
 #include "data/filter.h"
 
-#include <chrono>
+#include <fmt/format.h>
 
-#include "base/error.h"
-#include "base/text.h"
+#include "base/date.h"
 
 namespace pleat {
-namespace {
-
-/// Dates of this form compare as their texts do.
-bool is_iso_date(std::string_view text) {
-  if (text.size() != 10 || text[4] != '-' || text[7] != '-') {
-    return false;
-  }
-  const auto year = parse_number<uint16_t>(text.substr(0, 4));
-  const auto month = parse_number<uint8_t>(text.substr(5, 2));
-  const auto day = parse_number<uint8_t>(text.substr(8));
-  return year && month && day && (std::chrono::year(*year) / *month / *day).ok();
-}
-
-}  // namespace
 
 Filter::Filter(SetConfig config, std::string_view section) : config_(std::move(config)) {
-  for (const auto& [key, date] : {std::pair{"min_release_date", config_.min_release_date},
-                                  {"max_release_date", config_.max_release_date}}) {
-    if (!date.empty() && !is_iso_date(date)) {
-      fail("{}.{} must be a date such as 2018-04-30, not '{}'", section, key, date);
-    }
-  }
+  check_date(fmt::format("{}.min_release_date", section), config_.min_release_date);
+  check_date(fmt::format("{}.max_release_date", section), config_.max_release_date);
 }
 
 std::string_view Filter::objection(const Finding& finding) const {

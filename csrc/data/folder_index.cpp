@@ -83,7 +83,8 @@ FileKind file_kind(const Path& path) {
       {".ent", kStructure},       {".a3m", kAlignment},   {".a2m", kAlignment},
       {".afa", kAlignment},       {".sto", kAlignment},   {".stk", kAlignment},
       {".stockholm", kAlignment}, {".fasta", kFasta},     {".fa", kFasta},
-      {".faa", kFasta},           {".fas", kFasta},       {".json", kTemplateMapping}};
+      {".faa", kFasta},           {".fas", kFasta},       {".json", kTemplateMapping},
+      {".hhr", kTemplateHits}};
   const auto found = kKinds.find(format_extension(path));
   return found == kKinds.end() ? kOther : found->second;
 }

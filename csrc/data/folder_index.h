@@ -8,7 +8,7 @@
 
 namespace pleat {
 
-enum class FileKind { kStructure, kAlignment, kFasta, kTemplateMapping, kOther };
+enum class FileKind { kStructure, kAlignment, kFasta, kTemplateMapping, kTemplateHits, kOther };
 
 /// What a file holds, by its extension.
 FileKind file_kind(const Path& path);

@@ -131,7 +131,7 @@ class TargetFinder {
       Example example{.name = name, .alignment = read_alignment()};
       if (mapping) {
         example.templates =
-            bio::read_templates(*mapping, folder, example.alignment.length()).templates;
+            bio::read_templates(*mapping, folder, example.alignment.query).templates;
       }
       return example;
     });

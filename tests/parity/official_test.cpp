@@ -21,8 +21,8 @@ Batch unsampled_batch() {
   const auto length = std::ssize(sequence);
   const Example example{
       .alignment = read_alignment_of(sequence, "query.fasta", reference("raw/query.a3m")),
-      .templates =
-          bio::read_templates(reference("raw/templates.json"), reference("raw"), length).templates};
+      .templates = bio::read_templates(reference("raw/templates.json"), reference("raw"), sequence)
+                       .templates};
   MsaPlan plan{
       .order = std::vector<int64_t>(example.alignment.depth()), .centres = 11, .extra_rows = 19};
   std::iota(plan.order.begin(), plan.order.end(), 0);
