@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "bio/colabfold.h"
 #include "bio/records.h"
 
 namespace pleat::bio {
@@ -102,6 +103,7 @@ class AlignmentBuilder {
            is_last && column < is_query_column.size() ? "; is the file truncated?" : "");
     }
     alignment_.insertions += inserted;
+    alignment_.species.push_back(species_of(row.name, row.description));
   }
 
   Path path_;
@@ -126,28 +128,36 @@ bool has_lower_case(const Record& row) {
   });
 }
 
-/// ColabFold starts a complex with a line like "#8,6<TAB>1,1": the chains' lengths and copies. With
-/// no paired rows, the first row is one chain and gaps, and the others would pass as insertions.
-void check_declared_chains(const Path& path, std::string_view text, const Alignment& alignment) {
-  const std::string_view lengths = text.substr(0, text.find_first_of(" \t\r\n"));
-  if (!lengths.starts_with('#') || lengths.find(',') == std::string_view::npos) {
-    return;
+std::vector<Record> rows_of(const Path& path, std::string_view text) {
+  std::vector<Record> rows = is_stockholm(text) ? stockholm_rows(path, text) : a3m_rows(path, text);
+  if (rows.empty()) {
+    fail("{}: the alignment has no sequences", path);
   }
-  int64_t columns = 0;
-  for (const std::string_view length : split(lengths.substr(1), ',')) {
-    columns += parse_number<int32_t>(length).value_or(0);
+  return rows;
+}
+
+Alignment parse_alignment(const Path& path, std::string_view text) {
+  const std::vector<Record> rows = rows_of(path, text);
+  // A query cannot insert into itself, so lower case there means aligned FASTA or A2M.
+  const Layout layout =
+      is_stockholm(text) || has_lower_case(rows[0]) ? Layout::kGrid : Layout::kA3m;
+  return AlignmentBuilder(path, rows[0], layout).build(rows);
+}
+
+Alignment columns_of(const Alignment& alignment, int64_t start, int64_t length) {
+  Alignment part{.query = alignment.query.substr(start, length)};
+  for (int64_t place = start; place < std::ssize(alignment.tokens); place += alignment.length()) {
+    std::copy_n(&alignment.tokens[place], length, std::back_inserter(part.tokens));
+    std::copy_n(&alignment.deletions[place], length, std::back_inserter(part.deletions));
   }
-  if (columns > alignment.length()) {
-    fail(
-        "{}:1: the chains have {} columns, but the first row has {} residues; put a row with all "
-        "the chains first",
-        path, columns, alignment.length());
-  }
+  return part;
 }
 
 }  // namespace
 
 void Alignment::append(const Alignment& other) {
+  species.resize(depth());
+  species.insert(species.end(), other.species.begin(), other.species.end());
   tokens.insert(tokens.end(), other.tokens.begin(), other.tokens.end());
   deletions.insert(deletions.end(), other.deletions.begin(), other.deletions.end());
   insertions += other.insertions;
@@ -155,16 +165,38 @@ void Alignment::append(const Alignment& other) {
 
 Alignment read_alignment(const Path& path) {
   const std::string text = read_text(path);
-  const bool is_grid = is_stockholm(text);
-  const std::vector<Record> rows = is_grid ? stockholm_rows(path, text) : a3m_rows(path, text);
-  if (rows.empty()) {
-    fail("{}: the alignment has no sequences", path);
+  Alignment alignment = parse_alignment(path, text);
+  // With no paired rows, the first is one chain and gaps, and the others would pass as insertions.
+  const std::vector<Declaration> declared = read_declarations(path, text);
+  if (declared.size() > 1 && total_length(declared) > alignment.length()) {
+    fail(
+        "{}:1: the chains have {} columns, but the first row has {} residues; put a row with all "
+        "the chains first",
+        path, total_length(declared), alignment.length());
   }
-  // A query cannot insert into itself, so lower case there means aligned FASTA or A2M.
-  const Layout layout = is_grid || has_lower_case(rows[0]) ? Layout::kGrid : Layout::kA3m;
-  Alignment alignment = AlignmentBuilder(path, rows[0], layout).build(rows);
-  check_declared_chains(path, text, alignment);
   return alignment;
+}
+
+std::vector<DeclaredEntity> read_entities(const Path& path) {
+  const std::string text = read_text(path);
+  const std::vector<Declaration> declared = read_declarations(path, text);
+  std::vector<DeclaredEntity> entities;
+  if (declared.empty() || (declared.size() == 1 && declared[0].copies == 1)) {
+    entities.push_back({parse_alignment(path, text)});
+    return entities;
+  }
+  std::vector<Record> rows = rows_of(path, text);
+  const std::string queries = find_queries(path, declared, rows);
+  const Record first{rows[0].name, rows[0].line, {{rows[0].line, queries}}};
+  if (aligned_letters(rows[0]) != queries) {
+    rows.insert(rows.begin(), first);
+  }
+  const Alignment whole = AlignmentBuilder(path, first, Layout::kA3m).build(rows);
+  for (int64_t start = 0; const auto& [length, copies] : declared) {
+    entities.push_back({columns_of(whole, start, length), copies});
+    start += length;
+  }
+  return entities;
 }
 
 Alignment single_sequence(std::string_view sequence) {
@@ -183,9 +215,26 @@ Alignment without_repeats(const Alignment& alignment) {
       const auto deletions = alignment.deletions.begin() + index * alignment.length();
       kept.tokens.insert(kept.tokens.end(), row.begin(), row.end());
       kept.deletions.insert(kept.deletions.end(), deletions, deletions + alignment.length());
+      if (index < std::ssize(alignment.species)) {
+        kept.species.push_back(alignment.species[index]);
+      }
     }
   }
   return kept;
+}
+
+Alignment widened(const Alignment& part, std::string_view sequence, int64_t start) {
+  Alignment whole = single_sequence(sequence);
+  whole.insertions = part.insertions;
+  whole.species = part.species;
+  whole.tokens.resize(part.depth() * whole.length(), kGap);
+  whole.deletions.resize(whole.tokens.size());
+  for (int64_t row = 1; row < part.depth(); ++row) {
+    const int64_t place = row * whole.length() + start;
+    std::ranges::copy(part.row(row), &whole.tokens[place]);
+    std::copy_n(&part.deletions[row * part.length()], part.length(), &whole.deletions[place]);
+  }
+  return whole;
 }
 
 }  // namespace pleat::bio

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "bio/residues.h"
+#include "bio/species.h"
 
 namespace pleat::bio {
 
@@ -16,6 +17,7 @@ struct Alignment {
   std::vector<uint16_t> deletions;
   /// All inserted residues of the file, those after the last column too.
   int64_t insertions = 0;
+  std::vector<Species> species;  ///< For each row. Rows beyond these are of no known species.
 
   int64_t length() const { return std::ssize(query); }
   int64_t depth() const { return std::ssize(tokens) / length(); }
@@ -30,10 +32,24 @@ struct Alignment {
 /// Reads every row of an A3M or Stockholm file, plain or gzipped.
 Alignment read_alignment(const Path& path);
 
+/// One of the distinct chains of a file, with its columns of every row.
+struct DeclaredEntity {
+  Alignment alignment;
+  int64_t copies = 1;
+};
+
+/// The entities that ColabFold's A3M declares on its first line, "#8,6<TAB>2,1": their lengths, and
+/// their copies. Row 0 is the queries. Any other alignment has one entity.
+std::vector<DeclaredEntity> read_entities(const Path& path);
+
 /// The alignment of a sequence with nothing else.
 Alignment single_sequence(std::string_view sequence);
 
 /// Keeps the first of the rows that have the same residues in every column.
 Alignment without_repeats(const Alignment& alignment);
+
+/// The alignment of `sequence`, in which the query of `part` begins at `start`. The other rows have
+/// gaps around their columns.
+Alignment widened(const Alignment& part, std::string_view sequence, int64_t start);
 
 }  // namespace pleat::bio

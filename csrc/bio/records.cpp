@@ -21,7 +21,8 @@ std::vector<Record> split_records(std::string_view text) {
     }
     if (line.starts_with('>')) {
       const std::string_view header = trim(line.substr(1));
-      records.push_back({header.substr(0, header.find_first_of(" \t")), number});
+      const std::string_view name = header.substr(0, header.find_first_of(" \t"));
+      records.push_back({name, number, {}, header.substr(name.size())});
     } else if (!line.empty() && line[0] != '#' && line[0] != ';') {
       if (records.empty()) {
         records.emplace_back();
@@ -45,10 +46,16 @@ bool is_stockholm(std::string_view text) {
 std::vector<Record> stockholm_rows(const Path& path, std::string_view text) {
   std::vector<Record> rows;
   std::unordered_map<std::string_view, size_t> row_of_name;
+  std::unordered_map<std::string_view, std::string_view> descriptions;
   int64_t number = 0;
   bool ended = false;
   for (const std::string_view line : lines(text)) {
     ++number;
+    if (line.starts_with("#=GS")) {
+      if (const auto fields = words(line); fields.size() > 3 && fields[2] == "DE") {
+        descriptions.try_emplace(fields[1], line.substr(fields[3].data() - line.data()));
+      }
+    }
     if (line.empty() || line[0] == '#') {
       continue;
     }
@@ -68,6 +75,11 @@ std::vector<Record> stockholm_rows(const Path& path, std::string_view text) {
   }
   if (!ended) {
     fail("{}: the Stockholm file is truncated: it has no closing '//' line", path);
+  }
+  for (Record& row : rows) {
+    if (const auto found = descriptions.find(row.name); found != descriptions.end()) {
+      row.description = found->second;
+    }
   }
   return rows;
 }

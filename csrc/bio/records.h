@@ -19,6 +19,7 @@ struct Record {
   std::string_view name;  ///< The header's first word
   int64_t line;           ///< Where the header is; 0 for what comes before any header
   std::vector<Line> body;
+  std::string_view description;  ///< The rest of the header
 };
 
 /// Splits `text` at its '>' lines. Blank lines and comments ('#', ';') are left out.

@@ -5,7 +5,7 @@ namespace pleat {
 std::vector<Tensor*> Batch::tensors() {
   std::vector<Tensor*> all;
   const auto add = [&](auto&... tensors) { (all.push_back(&tensors), ...); };
-  add(residues.type, residues.index, residues.mask);
+  add(residues.type, residues.index, residues.mask, residues.chain, residues.entity, residues.copy);
   for (auto& [features, mask, tokens, corrupted, extra_tokens, deletions, extra_mask] : msa) {
     add(features, mask, tokens, corrupted, extra_tokens, deletions, extra_mask);
   }

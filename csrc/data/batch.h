@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -8,12 +9,20 @@
 
 namespace pleat {
 
+struct WholeTruth;
+
 struct Residues {
   Tensor type;   ///< [residue], int64
   Tensor index;  ///< [residue], int64: the place in the chain
   Tensor mask;   ///< [residue]: 0 for padding
+  /// [residue], int64, from 0: AlphaFold's asym_id, entity_id and sym_id. Left out, they describe
+  /// one chain. A crop keeps the numbers of the whole complex.
+  Tensor chain = zeros();
+  Tensor entity = zeros();
+  Tensor copy = zeros();
 
   int64_t count() const { return type.size(0); }
+  Tensor zeros() const { return type.defined() ? torch::zeros_like(type) : Tensor(); }
 };
 
 /// One-hot token (23), has a deletion, deletion value, cluster profile (23), mean deletion value.
@@ -38,7 +47,7 @@ struct Templates {
   int64_t count() const { return mask.defined() ? mask.size(0) : 0; }
 };
 
-/// All that the model and the losses read about one chain.
+/// All that the model and the losses read about a chain or a complex.
 struct Batch {
   Residues residues;
   /// One for each pass through the model. Passes beyond these read the last again.
@@ -46,6 +55,8 @@ struct Batch {
   Templates templates;
   std::optional<Labels> labels;
   std::optional<AtomFeatures> atoms;  ///< For a model with the atom encoder
+  /// With the labels of a multimer model. It stays on the host, and is none of tensors().
+  std::shared_ptr<const WholeTruth> whole_truth;
 
   const MsaSample& msa_for(int64_t pass) const { return msa[std::min(pass, std::ssize(msa) - 1)]; }
 

@@ -16,8 +16,8 @@ namespace pleat {
 namespace bio {
 
 static auto fields(Alignment& alignment) {
-  auto& [query, tokens, deletions, insertions] = alignment;
-  return std::tie(query, tokens, deletions, insertions);
+  auto& [query, tokens, deletions, insertions, species] = alignment;
+  return std::tie(query, tokens, deletions, insertions, species);
 }
 
 static auto fields(Template& laid) {
@@ -32,8 +32,10 @@ static auto fields(Chain& chain) {
 
 }  // namespace bio
 
+/// Chains are cached one by one, and whoever asks for one knows its file.
 static auto fields(Example& example) {
-  auto& [name, alignment, templates, structure, resolution, release_date] = example;
+  auto& [name, alignment, templates, structure, resolution, release_date, chains, row_entities,
+         structure_file] = example;
   return std::tie(name, alignment, templates, structure, resolution, release_date);
 }
 

@@ -5,7 +5,7 @@
 namespace pleat {
 
 /// Raise this when a record's layout, or what a reader makes of a file, changes.
-inline constexpr int kCacheVersion = 5;
+inline constexpr int kCacheVersion = 6;
 
 /// Where parsed chains and the indexes of data folders are kept.
 inline Path chain_cache() { return cache_folder() / "chains"; }

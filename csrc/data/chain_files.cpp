@@ -70,6 +70,7 @@ Example ChainFiles::load(std::vector<Path>& template_files) const {
   Example example = load_chain(*this);
   const std::string& sequence = example.structure.value().sequence;
   example.name = id;
+  example.structure_file = structure;
   example.alignment = load_alignment(*this, sequence);
   example.templates = load_templates(*this, sequence, template_files);
   return example;

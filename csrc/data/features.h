@@ -26,7 +26,7 @@ struct FeatureConfig {
 struct Sampling {
   Seed seed;
   int64_t passes = 1;
-  int64_t crop_size = 0;  ///< 0: the whole chain
+  int64_t crop_size = 0;  ///< 0: the whole example
   /// Whether to use a random subset of the templates, as training does, and not the first.
   bool drop_templates = false;
   /// Whether to pad to the crop size and the config's counts, so that all batches have one shape.
@@ -35,6 +35,10 @@ struct Sampling {
   const bio::Components* components = nullptr;
   bool move_conformers = false;  ///< At random, as training does
   bool with_labels = true;       ///< If the example has a structure
+  /// Whether to cluster rows as AlphaFold-Multimer does, and to fill all the config's templates up
+  /// with empty ones, which that model counts.
+  bool multimer = false;
+  double spatial_fraction = 0.5;  ///< The chance that a complex is cropped about an interface
 };
 
 Batch make_batch(const Example& example, const FeatureConfig& config, const Sampling& sampling);
@@ -43,7 +47,7 @@ Batch make_batch(const Example& example, const FeatureConfig& config, const Samp
 AtomFeatures standard_atom_features(const Residues& residues);
 
 /// The cropped residues as atom37.
-Atoms to_atoms(std::span<const bio::ResidueAtoms> residues, Crop crop);
+Atoms to_atoms(std::span<const bio::ResidueAtoms> residues, const Crop& crop);
 /// The reverse, of atom37 on the CPU.
 std::vector<bio::ResidueAtoms> to_residues(const Atoms& atom37);
 

@@ -32,44 +32,56 @@ Token corrupt(Token token, const bio::Alignment& alignment, int64_t column, Rand
   }
 }
 
+std::span<const int64_t> centre_rows(const MsaPlan& plan) {
+  return std::span(plan.order).first(std::min(plan.centres, std::ssize(plan.order)));
+}
+
 class Sampler {
  public:
-  Sampler(const bio::Alignment& alignment, const MsaPlan& plan, Crop crop)
-      : alignment_(alignment),
-        crop_(crop),
-        centre_rows_(std::span(plan.order).first(std::min(plan.centres, alignment.depth()))),
+  Sampler(const Example& example, const MsaPlan& plan, const Centres& centres, const Crop& crop)
+      : example_(example),
+        alignment_(example.alignment),
+        centres_(centres),
+        columns_(crop.columns),
+        centre_rows_(centre_rows(plan)),
         other_rows_(std::span(plan.order).subspan(centre_rows_.size())) {}
 
-  /// Whole rows are corrupted, as clusters are assigned before cropping.
-  void corrupt_centres(MsaSample& sample, double fraction, Random random) {
+  /// The gaps that stand for other entities in an unpaired row are corrupted too, but not scored.
+  void label_centres(MsaSample& sample) const {
     auto corrupted = sample.corrupted.accessor<float, 2>();
     auto true_tokens = sample.true_tokens.accessor<Token, 2>();
+    const std::vector<Column> columns = columns_of(example_);
     for (int64_t centre = 0; const int64_t row : centre_rows_) {
-      std::ranges::copy(tokens(row), &true_tokens[centre][0]);
-      for (int64_t column = 0; Token token : alignment_.row(row)) {
-        if (random.uniform() < fraction) {
-          token = corrupt(token, alignment_, column, random);
-          if (const int64_t i = column - crop_.start; i >= 0 && i < crop_.length) {
-            corrupted[centre][i] = 1;
-          }
-        }
-        centres_.push_back(token);
-        ++column;
+      const int32_t entity =
+          example_.row_entities.empty() ? kPairedRow : example_.row_entities[row];
+      for (int64_t i = 0; const int64_t column : columns_) {
+        const bool is_scored = centres_.is_corrupted[centre * alignment_.length() + column] &&
+                               (entity == kPairedRow || entity == columns[column].entity);
+        true_tokens[centre][i] = alignment_.row(row)[column];
+        corrupted[centre][i++] = is_scored ? 1 : 0;
       }
       ++centre;
     }
   }
 
-  void describe_clusters(MsaSample& sample) const {
-    std::vector<std::vector<int64_t>> members(centre_rows_.size());
-    const NearestRow nearest(centres_, alignment_.length());
+  void describe_clusters(MsaSample& sample, bool multimer) const {
+    std::vector<std::vector<Member>> members(centre_rows_.size());
+    const NearestRow nearest(centres_.tokens, alignment_.length());
     for (const int64_t row : other_rows_) {
-      members[nearest(alignment_.row(row))].push_back(row);
+      if (!multimer) {
+        members[nearest(alignment_.row(row))].push_back({row, 1});
+        continue;
+      }
+      const std::vector<int64_t> tied = nearest.all(alignment_.row(row));
+      for (const int64_t centre : tied) {
+        members[centre].push_back(
+            {row, static_cast<float>(alignment_.length()) / static_cast<float>(tied.size())});
+      }
     }
     for (int64_t centre = 0; centre < std::ssize(members); ++centre) {
       describe_cluster(centre, members[centre], sample.features[centre].data_ptr<float>());
     }
-    sample.mask.slice(0, 0, std::ssize(members)).slice(1, 0, crop_.length).fill_(1);
+    sample.mask.slice(0, 0, std::ssize(members)).slice(1, 0, std::ssize(columns_)).fill_(1);
   }
 
   void copy_extra_rows(MsaSample& sample) const {
@@ -77,67 +89,87 @@ class Sampler {
     auto extra_tokens = sample.extra_tokens.accessor<Token, 2>();
     auto extra_deletions = sample.extra_deletions.accessor<float, 3>();
     for (int64_t extra = 0; const int64_t row : other_rows_.first(count)) {
-      std::ranges::copy(tokens(row), &extra_tokens[extra][0]);
-      for (int64_t i = 0; const uint16_t deleted : deletions(row)) {
-        if (deleted > 0) {
+      const std::span<const Token> tokens = alignment_.row(row);
+      const uint16_t* deleted = deletions(row);
+      for (int64_t i = 0; const int64_t column : columns_) {
+        extra_tokens[extra][i] = tokens[column];
+        if (deleted[column] > 0) {
           extra_deletions[extra][i][0] = 1;
-          extra_deletions[extra][i][1] = deletion_value(deleted);
+          extra_deletions[extra][i][1] = deletion_value(deleted[column]);
         }
         ++i;
       }
       ++extra;
     }
-    sample.extra_mask.slice(0, 0, count).slice(1, 0, crop_.length).fill_(1);
+    sample.extra_mask.slice(0, 0, count).slice(1, 0, std::ssize(columns_)).fill_(1);
   }
 
  private:
-  template <typename Value>
-  std::span<const Value> cropped(const std::vector<Value>& rows, int64_t row) const {
-    return std::span(rows).subspan(row * alignment_.length() + crop_.start, crop_.length);
-  }
-  std::span<const Token> tokens(int64_t row) const { return cropped(alignment_.tokens, row); }
-  std::span<const uint16_t> deletions(int64_t row) const {
-    return cropped(alignment_.deletions, row);
+  struct Member {
+    int64_t row;
+    float weight;  ///< The centre's is 1
+  };
+
+  const uint16_t* deletions(int64_t row) const {
+    return &alignment_.deletions[row * alignment_.length()];
   }
 
   /// features: [residue, 49], zero.
-  void describe_cluster(int64_t centre, std::span<const int64_t> members, float* features) const {
-    const auto share = static_cast<float>(1 / (static_cast<double>(members.size()) + 1 + 1e-6));
-    const auto add_to_profile = [&](std::span<const Token> row, std::span<const uint16_t> deleted) {
-      for (int64_t i = 0; i < crop_.length; ++i) {
-        features[i * kMsaFeatures + kProfile + row[i]] += 1;
-        features[i * kMsaFeatures + kMeanDeletion] += static_cast<float>(deleted[i]);
+  void describe_cluster(int64_t centre, std::span<const Member> members, float* features) const {
+    double total = 0;
+    const auto add_to_profile = [&](const Token* tokens, const uint16_t* deleted, float weight) {
+      for (float* feature = features; const int64_t column : columns_) {
+        feature[kProfile + tokens[column]] += weight;
+        feature[kMeanDeletion] += weight * static_cast<float>(deleted[column]);
+        feature += kMsaFeatures;
       }
+      total += weight;
     };
-    const auto own_tokens = cropped(centres_, centre);
-    const auto own_deletions = deletions(centre_rows_[centre]);
-    add_to_profile(own_tokens, own_deletions);
-    for (const int64_t row : members) {
-      add_to_profile(tokens(row), deletions(row));
+    const Token* own_tokens = &centres_.tokens[centre * alignment_.length()];
+    const uint16_t* own_deletions = deletions(centre_rows_[centre]);
+    add_to_profile(own_tokens, own_deletions, 1);
+    for (const auto& [row, weight] : members) {
+      add_to_profile(alignment_.row(row).data(), deletions(row), weight);
     }
-    for (int64_t i = 0; i < crop_.length; ++i) {
-      float* feature = features + i * kMsaFeatures;
-      feature[own_tokens[i]] = 1;
-      feature[kHasDeletion] = own_deletions[i] > 0 ? 1 : 0;
-      feature[kDeletion] = deletion_value(own_deletions[i]);
+    const auto share = static_cast<float>(1 / (total + 1e-6));
+    for (float* feature = features; const int64_t column : columns_) {
+      feature[own_tokens[column]] = 1;
+      feature[kHasDeletion] = own_deletions[column] > 0 ? 1 : 0;
+      feature[kDeletion] = deletion_value(own_deletions[column]);
       for (int64_t sum = kProfile; sum <= kMeanDeletion; ++sum) {
         feature[sum] *= share;
       }
       feature[kMeanDeletion] = deletion_value(feature[kMeanDeletion]);
+      feature += kMsaFeatures;
     }
   }
 
+  const Example& example_;
   const bio::Alignment& alignment_;
-  Crop crop_;
+  const Centres& centres_;
+  std::span<const int64_t> columns_;
   std::span<const int64_t> centre_rows_;
   std::span<const int64_t> other_rows_;
-  std::vector<Token> centres_;  ///< [centre, column], corrupted
 };
 
 }  // namespace
 
-MsaSample make_msa_sample(const bio::Alignment& alignment, const MsaPlan& plan, Crop crop,
-                          Seed seed) {
+Centres corrupt_centres(const bio::Alignment& alignment, const MsaPlan& plan, Seed seed) {
+  Random random(seed);
+  Centres centres;
+  for (const int64_t row : centre_rows(plan)) {
+    for (int64_t column = 0; const Token token : alignment.row(row)) {
+      const bool is_corrupted = random.uniform() < plan.corrupted_fraction;
+      centres.tokens.push_back(is_corrupted ? corrupt(token, alignment, column, random) : token);
+      centres.is_corrupted.push_back(is_corrupted);
+      ++column;
+    }
+  }
+  return centres;
+}
+
+MsaSample make_msa_sample(const Example& example, const MsaPlan& plan, const Centres& centres,
+                          const Crop& crop) {
   const int64_t residues = crop.padded_length;
   MsaSample sample{.features = torch::zeros({plan.centres, residues, kMsaFeatures}),
                    .mask = torch::zeros({plan.centres, residues}),
@@ -146,9 +178,9 @@ MsaSample make_msa_sample(const bio::Alignment& alignment, const MsaPlan& plan, 
                    .extra_tokens = torch::zeros({plan.extra_rows, residues}, torch::kUInt8),
                    .extra_deletions = torch::zeros({plan.extra_rows, residues, 2}),
                    .extra_mask = torch::zeros({plan.extra_rows, residues})};
-  Sampler sampler(alignment, plan, crop);
-  sampler.corrupt_centres(sample, plan.corrupted_fraction, Random(seed));
-  sampler.describe_clusters(sample);
+  const Sampler sampler(example, plan, centres, crop);
+  sampler.label_centres(sample);
+  sampler.describe_clusters(sample, plan.multimer);
   sampler.copy_extra_rows(sample);
   return sample;
 }

@@ -55,4 +55,22 @@ int64_t NearestRow::operator()(std::span<const Token> row) const {
   return nearest;
 }
 
+std::vector<int64_t> NearestRow::all(std::span<const Token> row) const {
+  std::vector<int64_t> nearest;
+  int32_t most = 0;
+  for (int64_t first = 0; first < count_; first += kBlock) {
+    const auto matches = count_matches(&blocks_[first * row.size()], row);
+    if (const int32_t best = std::ranges::max(matches); best > most) {
+      most = best;
+      nearest.clear();
+    }
+    for (int64_t centre = first; centre < std::min(first + kBlock, count_); ++centre) {
+      if (matches[centre - first] == most) {
+        nearest.push_back(centre);
+      }
+    }
+  }
+  return nearest;
+}
+
 }  // namespace pleat

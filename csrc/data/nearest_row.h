@@ -15,6 +15,8 @@ class NearestRow {
   NearestRow(std::span<const bio::Token> centres, int64_t columns);
 
   int64_t operator()(std::span<const bio::Token> row) const;
+  /// All the centres that share as many.
+  std::vector<int64_t> all(std::span<const bio::Token> row) const;
 
  private:
   int64_t count_;

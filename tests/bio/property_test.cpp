@@ -172,10 +172,10 @@ TEST_F(Parsers, ReadAnyAlignmentBackFromA3mAndStockholm) {
   for (int round = 0; round < kRounds; ++round) {
     Random random(Seed(round).at("alignment"));
     const MadeAlignment made(random);
-    const auto& [query, tokens, deletions, insertions] = made.expected;
+    const auto& [query, tokens, deletions, insertions, species] = made.expected;
     for (const std::string& text : {made.a3m(random), made.stockholm(random)}) {
       ASSERT_THAT(read_alignment(file_with(text)),
-                  ::testing::FieldsAre(query, tokens, deletions, insertions))
+                  ::testing::FieldsAre(query, tokens, deletions, insertions, ::testing::_))
           << text;
     }
   }

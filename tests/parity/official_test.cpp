@@ -27,7 +27,8 @@ Batch unsampled_batch() {
       .order = std::vector<int64_t>(example.alignment.depth()), .centres = 11, .extra_rows = 19};
   std::iota(plan.order.begin(), plan.order.end(), 0);
   Batch batch = make_batch(example, {.templates = 3}, {.pad = true});
-  batch.msa = {make_msa_sample(example.alignment, plan, {0, length, length}, Seed())};
+  const Centres centres = corrupt_centres(example.alignment, plan, Seed());
+  batch.msa = {make_msa_sample(example, plan, centres, {0, length, length})};
   return batch;
 }
 
