@@ -47,14 +47,20 @@ Tensor run(const FrameAlignedError& op, Kernels kernels) {
   return dispatch(op, op.points, kernels);
 }
 
+Tensor run(const Gating& op, Kernels kernels) { return dispatch(op, op.values, kernels); }
+
 Tensor run(const Linear& op, Kernels kernels) { return dispatch(op, op.input, kernels); }
 
 Tensor run(const OuterProductMean& op, Kernels kernels) { return dispatch(op, op.input, kernels); }
+
+Tensor run(const SmoothLddt& op, Kernels kernels) { return dispatch(op, op.points, kernels); }
 
 Tensor run(const Transition& op, Kernels kernels) { return dispatch(op, op.input, kernels); }
 
 Tensor run(const TriangleMultiplication& op, Kernels kernels) {
   return dispatch(op, op.input, kernels);
 }
+
+Tensor run(const WindowAttention& op, Kernels kernels) { return dispatch(op, op.query, kernels); }
 
 }  // namespace pleat::ops

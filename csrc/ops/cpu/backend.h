@@ -11,9 +11,12 @@ Tensor run(const AxialAttention& op);
 Tensor run(const BatchedProduct& op);
 Tensor run(const Clash& op);
 Tensor run(const FrameAlignedError& op);
+Tensor run(const Gating& op);
 Tensor run(const Linear& op);
 Tensor run(const OuterProductMean& op);
+Tensor run(const SmoothLddt& op);
 Tensor run(const Transition& op);
 Tensor run(const TriangleMultiplication& op);
+Tensor run(const WindowAttention& op);
 
 }  // namespace pleat::ops::cpu

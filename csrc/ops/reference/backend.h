@@ -14,10 +14,13 @@ Tensor run(const AxialAttention& op, Kernels parts);
 inline Tensor run(const BatchedProduct& op) { return op.left.bmm(op.right); }
 Tensor run(const Clash& op);
 Tensor run(const FrameAlignedError& op);
+Tensor run(const Gating& op);
 Tensor run(const Linear& op);
 Tensor run(const OuterProductMean& op, Kernels parts);
+Tensor run(const SmoothLddt& op);
 Tensor run(const Transition& op, Kernels parts);
 Tensor run(const TriangleMultiplication& op, Kernels parts);
+Tensor run(const WindowAttention& op, Kernels parts);
 
 inline Tensor normalize(const Tensor& input, const Affine& norm, Kernels kernels) {
   return ops::run(Linear{.input = input, .norm = norm}, kernels);

@@ -1,5 +1,9 @@
 #include "ops/cpu/simd/distances.h"
 
+#include <cmath>
+#include <vector>
+
+#include "ops/cpu/simd/scratch.h"
 #include "ops/cpu/simd/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -115,6 +119,76 @@ float overlap(float* gradient, int64_t atom, Bonded bonded, const Atoms& atoms) 
   return total(sum);
 }
 
+/// The vectors of earlier points that hold a neighbour of one point.
+struct Neighbours {
+  std::vector<Whole> places;
+  Scratch counts;     ///< One row: 0, 1 or 2 for each point
+  Scratch distances;  ///< One row: the true ones
+  float count = 0;
+
+  Neighbours(int64_t point, const LddtPoints& points)
+      : counts(1, points.truth.columns), distances(1, points.truth.columns) {
+    const Points position = Points::all(points.truth.data + point, points.truth.row_stride);
+    const Vector own_radius = splat(points.radii[point]);
+    Vector sum = splat(0);
+    for (Whole at{0}; points.radii[point] > 0 && at.column < point; at.column += kLanes) {
+      const Points away = position - Points::load(points.truth, at);
+      const Vector distance = hn::Sqrt(away.dot(away) + splat(points.epsilon));
+      const Vector radius = at.load(points.radii);
+      const auto earlier = hn::FirstN(kFloats, std::min(point - at.column, kLanes));
+      const Vector one = hn::IfThenElseZero(hn::And(earlier, radius > splat(0)), splat(1));
+      const Vector times = hn::IfThenElseZero(distance < own_radius, one) +
+                           hn::IfThenElseZero(distance < radius, one);
+      if (!hn::AllTrue(kFloats, times == splat(0))) {
+        places.push_back(at);
+        at.store(counts.data, times);
+        at.store(distances.data, distance);
+        sum += times;
+      }
+    }
+    count = total(sum);
+  }
+};
+
+float lost_distances(float* losses, Matrix gradient, int64_t point, const LddtPoints& points) {
+  const Neighbours neighbours(point, points);
+  // One exponential serves every threshold: sigmoid(error - t) = 1 / (1 + eᵗ · exp(-error)).
+  auto factors = points.thresholds;
+  std::ranges::transform(factors, factors.begin(), [](float t) { return std::exp(t); });
+
+  for (int64_t sample = 0; 3 * sample < gradient.rows; ++sample) {
+    const Matrix predicted = points.predicted.rows_in({3 * sample, 3});
+    const Matrix slopes = gradient.rows_in({3 * sample, 3});
+    const Points position = Points::all(predicted.data + point, predicted.row_stride);
+    Vector sum = splat(0);
+    Points own_slope = Points::zero();
+    for (const Whole at : neighbours.places) {
+      const Points away = position - Points::load(predicted, at);
+      const Vector distance = hn::Sqrt(away.dot(away) + splat(points.epsilon));
+      const Vector error = distance - at.load(neighbours.distances.data);
+      const Vector decay = exponential(hn::Neg(hn::Abs(error)));
+      Vector lost = splat(0);
+      Vector steepness = splat(0);
+      for (const float factor : factors) {
+        const Vector step = splat(1) / hn::MulAdd(splat(factor), decay, splat(1));
+        lost += step;
+        steepness += hn::NegMulAdd(step, step, step);
+      }
+      const Vector times = at.load(neighbours.counts.data);
+      sum = hn::MulAdd(times, lost, sum);
+      const Vector along = hn::CopySign(times * steepness / distance, error);
+      const Points slope = away * hn::IfThenZeroElse(error == splat(0), along);
+      own_slope = own_slope + slope;
+      (Points::load(slopes, at) - slope).store(slopes, at);
+    }
+    losses[sample] = total(sum);
+    slopes(0, point) += total(own_slope.x);
+    slopes(1, point) += total(own_slope.y);
+    slopes(2, point) += total(own_slope.z);
+  }
+  return neighbours.count;
+}
+
 }  // namespace
 }  // namespace pleat::ops::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -132,6 +206,11 @@ float aligned_error(Frame frame_gradient, Matrix point_gradient, Frame frame, Fr
 HWY_EXPORT(overlap);
 float overlap(float* gradient, int64_t atom, Bonded bonded, const Atoms& atoms) {
   return HWY_DYNAMIC_DISPATCH(overlap)(gradient, atom, bonded, atoms);
+}
+
+HWY_EXPORT(lost_distances);
+float lost_distances(float* losses, Matrix gradient, int64_t point, const LddtPoints& points) {
+  return HWY_DYNAMIC_DISPATCH(lost_distances)(losses, gradient, point, points);
 }
 
 }  // namespace pleat::ops::cpu

@@ -1,7 +1,10 @@
 #pragma once
 
-// The inner loops of the two losses over all pairs. Coordinates are [3, point], so that points lie
-// along the vector. Each function returns its share of the loss and finds the gradient on the way.
+// The inner loops of the losses over pairs of points. Coordinates are [3, point], so that points
+// lie along the vector. Each function returns its share of the loss and finds the gradient on the
+// way.
+
+#include <array>
 
 #include "ops/cpu/simd/matrix.h"
 
@@ -44,5 +47,19 @@ struct Bonded {
 
 /// The sum of one atom's overlaps with the atoms of other residues. Fills its three `gradient`s.
 float overlap(float* gradient, int64_t atom, Bonded bonded, const Atoms& atoms);
+
+/// Rows are filled up to whole lines with points of radius 0.
+struct LddtPoints {
+  Matrix predicted;  ///< [sample × 3, point]
+  Matrix truth;
+  const float* radii;
+  std::array<float, 4> thresholds;
+  float epsilon;
+};
+
+/// Fills each sample's sum, over the pairs of `point` with those before it and over the thresholds,
+/// of sigmoid(error - threshold). A pair counts once for each of its radii that it is within. Adds
+/// to `gradient`, which is laid out as the predictions are, and returns the count.
+float lost_distances(float* losses, Matrix gradient, int64_t point, const LddtPoints& points);
 
 }  // namespace pleat::ops::cpu
