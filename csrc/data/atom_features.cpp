@@ -1,18 +1,9 @@
 #include "data/atom_features.h"
 
-#include "geometry/rigid.h"
+#include "geometry/augmentation.h"
 
 namespace pleat {
 namespace {
-
-/// Frames [count] with uniform rotations, and translations of 1 Å's deviation along each axis.
-Rigid random_frames(int64_t count, Seed seed) {
-  const Tensor normal = torch::empty({count, 3, 3});
-  std::generate_n(normal.data_ptr<float>(), normal.numel(), [random = Random(seed)]() mutable {
-    return static_cast<float>(random.normal());
-  });
-  return Rigid::from_vectors(normal.select(1, 0), normal.select(1, 1), normal.select(1, 2));
-}
 
 std::vector<bio::ComponentAtom> centred(std::vector<bio::ComponentAtom> atoms) {
   for (size_t axis = 0; axis < 3; ++axis) {

@@ -1,41 +1,35 @@
 #include "loss/lddt.h"
 
 #include "metrics/lddt.h"
+#include "ops/smooth_lddt.h"
 
 namespace pleat::loss {
-namespace {
 
-/// [..., point, point]
-struct Pairs {
-  Tensor preserved;  ///< The mean over the thresholds of `passes(threshold - error)`
-  Tensor scored;
-};
-
-Pairs compare_distances(const Tensor& points, const Atoms& truth, const auto& passes) {
-  const auto distances = [](const Tensor& of) { return (squared_distances(of) + 1e-10).sqrt(); };
+Tensor lddt_by_point(const Tensor& points, const Atoms& truth) {
+  const auto distances = [](const Tensor& of) {
+    return (squared_distances(of) + ops::kLddtEpsilon).sqrt();
+  };
   const Tensor true_distances = distances(truth.positions);
   const Tensor error = (distances(points) - true_distances).abs();
   const Tensor scored = truth.mask.outer(truth.mask) * (true_distances < metrics::kLddtRadius);
   scored.diagonal().zero_();
   Tensor preserved = torch::zeros_like(error);
   for (const float threshold : metrics::kLddtThresholds) {
-    preserved += passes(threshold - error);
+    preserved += error < threshold;
   }
-  return {preserved / std::ssize(metrics::kLddtThresholds), scored};
-}
-
-}  // namespace
-
-Tensor lddt_by_point(const Tensor& points, const Atoms& truth) {
-  const auto [preserved, scored] =
-      compare_distances(points, truth, [](const Tensor& margin) { return margin > 0; });
+  preserved /= std::ssize(metrics::kLddtThresholds);
   return ((preserved * scored).sum(-1) + 1e-10) / (scored.sum(-1) + 1e-10);
 }
 
-Tensor smooth_lddt(const Tensor& points, const Atoms& truth) {
-  const auto [preserved, scored] =
-      compare_distances(points, truth, [](const Tensor& margin) { return margin.sigmoid(); });
-  return masked_mean(1 - preserved, scored);
+Tensor smooth_lddt(const Tensor& points, const Atoms& truth, Kernels kernels,
+                   const Tensor& is_nucleotide) {
+  constexpr double kNucleotideRadius = 30;  // Å
+  Tensor radii = truth.mask * metrics::kLddtRadius;
+  if (is_nucleotide.defined()) {
+    radii = torch::where(is_nucleotide != 0, truth.mask * kNucleotideRadius, radii);
+  }
+  return ops::run(ops::SmoothLddt{points, truth.positions, radii, metrics::kLddtThresholds},
+                  kernels);
 }
 
 }  // namespace pleat::loss

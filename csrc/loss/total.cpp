@@ -31,8 +31,9 @@ Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
   });
   add("sidechain_fape", config.sidechain_fape,
       [&] { return loss::sidechain_fape(fold, labels, residues.type, kernels); });
-  add("smooth_lddt", config.smooth_lddt,
-      [&] { return loss::smooth_lddt(fold.backbones.translation, true_alpha_carbons); });
+  add("smooth_lddt", config.smooth_lddt, [&] {
+    return loss::smooth_lddt(fold.backbones.translation, true_alpha_carbons, kernels).mean();
+  });
   add("chi", config.chi, [&] { return loss::chi(fold.torsions, labels.torsions); });
   add("angle_norm", config.angle_norm,
       [&] { return loss::angle_norm(fold.raw_torsions, residues.mask); });

@@ -76,7 +76,7 @@ TEST(SmoothLddt, ScoresTheNearPairsOfResolvedPoints) {
       kept += 1 / (1 + std::exp(error - threshold)) / 8;
     }
   }
-  const Tensor loss = loss::smooth_lddt(layers.requires_grad_(), truth);
+  const Tensor loss = loss::smooth_lddt(layers.requires_grad_(), truth, Kernels::kFused).mean();
   EXPECT_NEAR(loss.item<double>(), 1 - kept, 1e-5);
   loss.backward();
   EXPECT_TRUE(layers.grad().isfinite().all().item<bool>());  // Though two points coincide.
