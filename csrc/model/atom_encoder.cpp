@@ -55,7 +55,8 @@ AtomConditioning AtomEncoderImpl::condition(const AtomFeatures& atoms, const Tru
     single = single + terms.index_select(0, atoms.token);
     trunk_pair = trunk.pair.to(context.dtype);
   }
-  return {windows, single, pair_(atoms, windows, single, trunk_pair, context)};
+  const Tensor pair = pair_(atoms, windows, single, trunk_pair, context);
+  return transformer_->condition(windows, single, pair, context);
 }
 
 EncodedAtoms AtomEncoderImpl::forward(const AtomFeatures& atoms, int64_t tokens,
@@ -66,7 +67,7 @@ EncodedAtoms AtomEncoderImpl::forward(const AtomFeatures& atoms, int64_t tokens,
     state = state + noisy_positions_(noisy_positions, context).to(context.dtype);
   }
   state = transformer_(state, conditioning, context) * atoms.mask.to(context.dtype).unsqueeze(1);
-  return {pool(output_(state, context).relu(), atoms, tokens), state, conditioning};
+  return {pool(output_(state, context).relu(), atoms, tokens), state};
 }
 
 }  // namespace pleat

@@ -25,11 +25,9 @@ struct Trunk {
   T pair{};    ///< [token, token, channel]
 };
 
-/// A decoder reads `atoms` and `conditioning` through skip connections.
 struct EncodedAtoms {
   Tensor tokens;  ///< [..., token, token channel]; zero for a token without atoms
-  Tensor atoms;   ///< [..., atom, channel]; zero where masked
-  AtomConditioning conditioning;
+  Tensor atoms;   ///< [..., atom, channel], for a decoder; zero where masked
 };
 
 /// AlphaFold 3's AtomAttentionEncoder (Abramson et al. 2024, Algorithm 5).

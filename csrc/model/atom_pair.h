@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/atom_features.h"
-#include "model/atom_norms.h"
+#include "model/adaptive_norm.h"
 #include "model/atom_windows.h"
 
 namespace pleat {

@@ -1,20 +1,15 @@
 #include "model/atom_transformer.h"
 
 #include "base/error.h"
-#include "runtime/recompute.h"
 
 namespace pleat {
 
-AtomTransformerBlockImpl::AtomTransformerBlockImpl(const AtomTransformerConfig& config)
-    : attention(register_module("attention", AtomAttention(config.channels, config.heads))),
-      transition(register_module(
-          "transition", ConditionedTransition(config.channels, config.transition_factor))) {}
-
 AtomTransformerImpl::AtomTransformerImpl(const AtomTransformerConfig& config)
-    : pair_bias_(register_module(
-          "pair_bias",
-          NormalizedProjection(config.pair_channels, config.blocks * config.heads, Init::kLeCun))),
-      blocks_(register_list<AtomTransformerBlock>(*this, "blocks", config.blocks, config)) {
+    : pair_bias_(register_module("pair_bias",
+                                 PairBiases(config.pair_channels, config.blocks, config.heads))),
+      blocks_(register_list<DiffusionBlock>(*this, "blocks", config.blocks, config.channels,
+                                            config.channels, config.heads, config.transition_factor,
+                                            KeyNorm::kOwn)) {
   if (config.channels % config.heads != 0) {
     fail("atom_encoder.channels ({}) must be a multiple of atom_encoder.heads ({})",
          config.channels, config.heads);
@@ -25,20 +20,39 @@ AtomTransformerImpl::AtomTransformerImpl(const AtomTransformerConfig& config)
   }
 }
 
+AtomConditioning AtomTransformerImpl::condition(const AtomWindows& windows, const Tensor& single,
+                                                const Tensor& pair, const Context& context) {
+  AtomConditioning conditioning{windows, single, pair, {}, pair_bias_(pair, context)};
+  const SingleConditioning shared{single, standardize(single, context)};
+  for (DiffusionBlock& block : blocks_) {
+    conditioning.steering.push_back(block->steer(shared, context));
+  }
+  return conditioning;
+}
+
 Tensor AtomTransformerImpl::forward(Tensor atoms, const AtomConditioning& conditioning,
                                     const Context& context) {
-  const Tensor standardized = standardize(conditioning.single, context);
-  const Tensors biases =
-      pair_bias_(conditioning.pair, context).permute({0, 3, 1, 2}).chunk(std::ssize(blocks_), 1);
   for (size_t index = 0; index < blocks_.size(); ++index) {
     const auto run = [block = blocks_[index].ptr(), windows = conditioning.windows,
                       context](const Tensors& in) {
-      const SingleConditioning single{in[1], in[2]};
-      const Tensor attended = block->attention(in[0], single, in[3], windows, context);
-      return Tensors{block->transition(attended, single, context)};
+      const auto attend = [&](const Tensor& query, const Tensor& key, const Tensor& value) {
+        return windows.attend(query, key, value, in[1], context);
+      };
+      const Steering steering{{{in[2], in[3]}, {in[4], in[5]}, in[6]}, {{in[7], in[8]}, in[9]}};
+      return Tensors{block->forward(in[0], steering, attend, context)};
     };
-    atoms =
-        recomputable(context, {atoms, conditioning.single, standardized, biases[index]}, run)[0];
+    const auto& [attention, transition] = conditioning.steering[index];
+    const Tensors inputs{atoms,
+                         conditioning.biases[index],
+                         attention.queries.scale,
+                         attention.queries.offset,
+                         attention.keys.scale,
+                         attention.keys.offset,
+                         attention.gate,
+                         transition.norm.scale,
+                         transition.norm.offset,
+                         transition.gate};
+    atoms = recomputable(context, inputs, run)[0];
   }
   return atoms;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/atom_attention.h"
-#include "model/atom_transition.h"
+#include "model/atom_windows.h"
+#include "model/diffusion_block.h"
 
 namespace pleat {
 
@@ -29,29 +29,25 @@ struct AtomConditioning {
   AtomWindows windows;
   Tensor single;  ///< [atom, channel]
   Tensor pair;    ///< [window, query, key, pair channel]; arbitrary where either atom is masked
+  /// What each block makes of those two.
+  std::vector<Steering> steering;
+  Tensors biases;  ///< [window, head, query, key]
 };
 
-class AtomTransformerBlockImpl : public torch::nn::Module {
- public:
-  explicit AtomTransformerBlockImpl(const AtomTransformerConfig& config);
-
-  AtomAttention attention;
-  ConditionedTransition transition;
-};
-TORCH_MODULE(AtomTransformerBlock);
-
-/// Abramson et al. 2024, Algorithms 7 and 23. As in AlphaFold 3's code, the transition follows the
-/// attention, and the blocks share one LayerNorm of the pair representation.
+/// Abramson et al. 2024, Algorithm 7.
 class AtomTransformerImpl : public torch::nn::Module {
  public:
   explicit AtomTransformerImpl(const AtomTransformerConfig& config);
+
+  AtomConditioning condition(const AtomWindows& windows, const Tensor& single, const Tensor& pair,
+                             const Context& context);
 
   /// atoms: [..., atom, channel]. Leading dimensions are samples, which share the conditioning.
   Tensor forward(Tensor atoms, const AtomConditioning& conditioning, const Context& context);
 
  private:
-  NormalizedProjection pair_bias_;
-  std::vector<AtomTransformerBlock> blocks_;
+  PairBiases pair_bias_;
+  std::vector<DiffusionBlock> blocks_;
 };
 TORCH_MODULE(AtomTransformer);
 

@@ -1,5 +1,7 @@
 #include "model/atom_windows.h"
 
+#include "ops/window_attention.h"
+
 namespace pleat {
 
 AtomWindows::AtomWindows(const AtomWindowConfig& config, const Tensor& mask)
@@ -15,23 +17,22 @@ AtomWindows::AtomWindows(const AtomWindowConfig& config, const Tensor& mask)
   key_mask_ = keys(mask) * (places == key_atoms_);
 }
 
-Tensor AtomWindows::queries(const Tensor& values, int64_t dim) const {
+Tensor AtomWindows::queries(const Tensor& values) const {
   const int64_t windows = key_atoms_.size(0);
   std::vector<int64_t> padding = values.sizes().vec();
-  int64_t& missing = padding[c10::maybe_wrap_dim(dim, values.dim())];
-  missing = windows * queries_ - atoms_;
-  const Tensor padded =
-      missing == 0 ? values : torch::cat({values, values.new_zeros(padding)}, dim);
-  return padded.unflatten(dim, {windows, queries_});
+  padding[0] = windows * queries_ - atoms_;
+  const Tensor padded = padding[0] == 0 ? values : torch::cat({values, values.new_zeros(padding)});
+  return padded.unflatten(0, {windows, queries_});
 }
 
-Tensor AtomWindows::keys(const Tensor& values, int64_t dim) const {
-  return values.index_select(dim, key_atoms_.flatten()).unflatten(dim, key_atoms_.sizes());
+Tensor AtomWindows::keys(const Tensor& values) const {
+  return values.index_select(0, key_atoms_.flatten()).unflatten(0, key_atoms_.sizes());
 }
 
-Tensor AtomWindows::atoms(const Tensor& values, int64_t dim) const {
-  const Tensor padded = dim < 0 ? values.flatten(dim - 1, dim) : values.flatten(dim, dim + 1);
-  return padded.size(dim) == atoms_ ? padded : padded.narrow(dim, 0, atoms_);
+Tensor AtomWindows::attend(const Tensor& query, const Tensor& key, const Tensor& value,
+                           const Tensor& bias, const Context& context) const {
+  return ops::run(ops::WindowAttention{query, key, value, bias, key_atoms_, key_mask_},
+                  context.kernels);
 }
 
 }  // namespace pleat

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/config.h"
-#include "runtime/tensor.h"
+#include "runtime/context.h"
 
 namespace pleat {
 
@@ -26,21 +26,21 @@ class AtomWindows {
   /// mask: [atom]. The sequence ends at its last unmasked atom, so padding moves no window.
   AtomWindows(const AtomWindowConfig& config, const Tensor& mask);
 
-  /// Turns the atoms along `dim` into [window, query], padding the last window with zeros.
-  Tensor queries(const Tensor& values, int64_t dim = 0) const;
-  /// Turns the atoms along `dim` into [window, key]. Keys beyond an end repeat the atom there.
-  Tensor keys(const Tensor& values, int64_t dim = 0) const;
-  /// The inverse of queries().
-  Tensor atoms(const Tensor& values, int64_t dim = 0) const;
+  /// [atom, ...] as [window, query, ...], with the last window padded with zeros.
+  Tensor queries(const Tensor& values) const;
+  /// [atom, ...] as [window, key, ...]. Keys beyond an end repeat the atom there.
+  Tensor keys(const Tensor& values) const;
 
-  /// [window, key]: 0 beyond an end and for masked atoms.
-  const Tensor& key_mask() const { return key_mask_; }
+  /// query, key, value and the result: [sample, atom, head, channel].
+  /// bias: [window, head, query, key].
+  Tensor attend(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& bias,
+                const Context& context) const;
 
  private:
   int64_t atoms_;
   int64_t queries_;
   Tensor key_atoms_;  ///< [window, key], int64
-  Tensor key_mask_;
+  Tensor key_mask_;   ///< [window, key]: 0 beyond an end and for masked atoms
 };
 
 }  // namespace pleat

@@ -42,8 +42,11 @@ TEST_P(AtomParity, OutputsAndGradientsMatchThePeer) {
   const TensorFile fixture = read_npz(testing::source_file(
       fmt::format("tests/model/atom_fixture/{}{}.npz", peer, trunk ? "_trunk" : "")));
   AtomEncoder encoder = load_encoder(fixture, peer == "protenix" ? "padded" : "shifted", trunk);
-  const auto [tokens, atoms, conditioning] =
-      read_inputs(fixture, trunk).encode(encoder, {.kernels = kernels});
+  const testing::AtomInputs inputs = read_inputs(fixture, trunk);
+  const Context context{.kernels = kernels};
+  const AtomConditioning conditioning = encoder->condition(inputs.atoms, inputs.trunk, context);
+  const auto [tokens, atoms] =
+      encoder(inputs.atoms, inputs.tokens, conditioning, inputs.noisy_positions, context);
 
   Tensor loss = torch::zeros({});
   const NamedTensors outputs{{"tokens", tokens},

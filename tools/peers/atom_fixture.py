@@ -29,10 +29,6 @@ ENCODER = {
     "pair.hidden.0.weight": ("pair_mlp.1.weight", "small_mlp.1.weight"),
     "pair.hidden.1.weight": ("pair_mlp.3.weight", "small_mlp.3.weight"),
     "pair.output.weight": ("pair_mlp.5.weight", "small_mlp.5.weight"),
-    "transformer.pair_bias.scale": (
-        "atom_transformer.layer_norm_z.weight",
-        "atom_transformer.diffusion_transformer.blocks.0.attention_pair_bias.layernorm_z.weight",
-    ),
     "output.weight": ("linear_q.0.weight", "linear_no_bias_q.weight"),
 }
 TRUNK = {
@@ -42,7 +38,8 @@ TRUNK = {
     "pair.trunk.projection.weight": (NOISY + "linear_z.weight", "linear_no_bias_z.weight"),
     "noisy_positions.weight": (NOISY + "linear_r.weight", "linear_no_bias_r.weight"),
 }
-BLOCKS = ("atom_transformer.blocks", "atom_transformer.diffusion_transformer.blocks")
+TRANSFORMER = ("atom_transformer", "atom_transformer.diffusion_transformer")
+PAIR_NORM = ("layer_norm_z.weight", "blocks.0.attention_pair_bias.layernorm_z.weight")
 PAIR_BIAS = ("attention_pair_bias.linear_z.weight", "attention_pair_bias.linear_nobias_z.weight")
 NORM = {
     "conditioning_scale": ("layer_norm_s.weight", "layernorm_s.weight"),
@@ -52,6 +49,7 @@ NORM = {
 }
 
 Table = dict[str, tuple[str, str]]
+Read = Callable[[str], Tensor]
 
 
 def within(ours: str, theirs: tuple[str, str], table: Table) -> Table:
@@ -86,12 +84,26 @@ BLOCK = {
 }
 
 
-def renamed(peer: str, sizes: atom_peers.Sizes, read: Callable[[str], Tensor]) -> dict[str, Tensor]:
-    """What `read` gives for the peer's parameters, arranged as Pleat's."""
+def renamed_transformer(
+    peer: str, place: str, blocks: int, read: Read, block: Table = BLOCK
+) -> dict[str, Tensor]:
+    """What `read` gives for the parameters of the peer's transformer, arranged as Pleat's."""
+    column = PEERS.index(peer)
+    biases = [read(f"{place}.blocks.{i}.{PAIR_BIAS[column]}") for i in range(blocks)]
+    return {
+        "transformer.pair_bias.scale": read(f"{place}.{PAIR_NORM[column]}"),
+        "transformer.pair_bias.projection.weight": torch.cat(biases),
+    } | {
+        f"transformer.blocks.{i}.{name}": read(f"{place}.blocks.{i}.{theirs[column]}")
+        for i in range(blocks)
+        for name, theirs in block.items()
+    }
+
+
+def renamed(peer: str, sizes: atom_peers.Sizes, read: Read) -> dict[str, Tensor]:
+    """The same for its encoder."""
     column = PEERS.index(peer)
     table = ENCODER | (TRUNK if sizes.trunk else {})
-    for i in range(sizes.blocks):
-        table |= within(f"transformer.blocks.{i}", (f"{BLOCKS[0]}.{i}", f"{BLOCKS[1]}.{i}"), BLOCK)
 
     def joined(pattern: str) -> Tensor:
         if "{" not in pattern:
@@ -99,9 +111,8 @@ def renamed(peer: str, sizes: atom_peers.Sizes, read: Callable[[str], Tensor]) -
         start, choices, end = pattern.replace("}", "{").split("{")
         return torch.cat([read(start + choice + end) for choice in choices.split(",")], 1)
 
-    biases = [read(f"{BLOCKS[column]}.{i}.{PAIR_BIAS[column]}") for i in range(sizes.blocks)]
     tensors = {name: joined(theirs[column]) for name, theirs in table.items()}
-    return tensors | {"transformer.pair_bias.projection.weight": torch.cat(biases)}
+    return tensors | renamed_transformer(peer, TRANSFORMER[column], sizes.blocks, read)
 
 
 def follow_alphafold3(encoder: Any) -> None:
@@ -117,7 +128,7 @@ def follow_alphafold3(encoder: Any) -> None:
         )
 
 
-def make_case(peer: str, trunk: bool) -> dict[str, Tensor]:
+def make_case(peer: str, trunk: bool) -> dict[str, dict[str, Tensor]]:
     """75 atoms: residues, and a ligand whose atoms are tokens that share a reference space."""
     torch.manual_seed(0)
     sizes = atom_peers.Sizes(trunk, 12, 6, 10, 7, 5, blocks=2, heads=2, queries=8, keys=24)
@@ -137,7 +148,7 @@ def make_case(peer: str, trunk: bool) -> dict[str, Tensor]:
     upstream = {name: torch.randn_like(x) for name, x in outputs.items()}
     torch.autograd.backward(list(outputs.values()), list(upstream.values()))
 
-    groups = {
+    return {
         "input": inputs,
         "output": outputs,
         "upstream": upstream,
@@ -145,7 +156,15 @@ def make_case(peer: str, trunk: bool) -> dict[str, Tensor]:
         "gradient": renamed(peer, sizes, lambda name: gradient(encoder.get_parameter(name)))
         | {name: gradient(x) for name, x in inputs.items() if x.requires_grad},
     }
-    return {f"{group}/{name}": x for group, named in groups.items() for name, x in named.items()}
+
+
+def save(file: Path, groups: dict[str, dict[str, Tensor]]) -> None:
+    arrays: Any = {
+        f"{group}/{name}": x.detach().numpy()
+        for group, named in groups.items()
+        for name, x in named.items()
+    }
+    np.savez_compressed(file, **arrays)
 
 
 def gradient(variable: Tensor) -> Tensor:
@@ -160,8 +179,7 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for peer in PEERS:
         for trunk in (False, True):
-            arrays: Any = {name: x.detach().numpy() for name, x in make_case(peer, trunk).items()}
-            np.savez_compressed(folder / f"{peer}{'_trunk' * trunk}.npz", **arrays)
+            save(folder / f"{peer}{'_trunk' * trunk}.npz", make_case(peer, trunk))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
+os.environ["LAYERNORM_TYPE"] = "torch"  # otherwise importing Protenix compiles a CUDA extension
+
 ELEMENTS = 128
 NAME_CHARACTERS = 64
 
@@ -70,6 +72,33 @@ def reference_features(inputs: Inputs) -> Inputs:
     }
 
 
+def openfold3_features(inputs: Inputs) -> Inputs:
+    counts = inputs["token"].bincount()
+    return reference_features(inputs) | {
+        "ref_space_uid": inputs["space"],
+        "atom_mask": inputs["mask"],
+        "atom_to_token_index": inputs["token"],
+        "num_atoms_per_token": counts,
+        "token_mask": torch.ones(len(counts)),
+    }
+
+
+def protenix_features(sizes: Sizes, inputs: Inputs) -> dict[str, Any]:
+    """They hold the windowed offsets."""
+    from protenix.model.modules.primitives import rearrange_qk_to_dense_trunk
+
+    both = [inputs["position"], inputs["space"][:, None]]
+    queries, keys, padding = rearrange_qk_to_dense_trunk(
+        both, both, [-2, -2], [-2, -2], sizes.queries, sizes.keys
+    )
+    return reference_features(inputs) | {
+        "atom_to_token_idx": inputs["token"],
+        "d_lm": queries[0][:, :, None] - keys[0][:, None],
+        "v_lm": queries[1][:, :, None] == keys[1][:, None],
+        "pad_info": padding,
+    }
+
+
 def openfold3(sizes: Sizes, inputs: Inputs) -> tuple[torch.nn.Module, dict[str, Any]]:
     """The encoder, which shifts its windows, and its arguments."""
     from ml_collections import ConfigDict
@@ -90,14 +119,7 @@ def openfold3(sizes: Sizes, inputs: Inputs) -> tuple[torch.nn.Module, dict[str, 
         c_s=sizes.trunk_single_channels,
         c_z=sizes.trunk_pair_channels,
     )
-    counts = inputs["token"].bincount()
-    batch = reference_features(inputs) | {
-        "ref_space_uid": inputs["space"],
-        "atom_mask": inputs["mask"],
-        "atom_to_token_index": inputs["token"],
-        "num_atoms_per_token": counts,
-        "token_mask": torch.ones(len(counts)),
-    }
+    batch = openfold3_features(inputs)
     arguments: dict[str, Any] = {"batch": {name: x[None, None] for name, x in batch.items()}}
     if sizes.trunk:
         arguments["rl"] = inputs["noisy_positions"][None]
@@ -107,9 +129,7 @@ def openfold3(sizes: Sizes, inputs: Inputs) -> tuple[torch.nn.Module, dict[str, 
 
 
 def protenix(sizes: Sizes, inputs: Inputs) -> tuple[torch.nn.Module, dict[str, Any]]:
-    """The encoder, which pads its windows, and its arguments, which hold the windowed offsets."""
-    os.environ["LAYERNORM_TYPE"] = "torch"  # otherwise importing it compiles a CUDA extension
-    from protenix.model.modules.primitives import rearrange_qk_to_dense_trunk
+    """The encoder, which pads its windows, and its arguments."""
     from protenix.model.modules.transformer import AtomAttentionEncoder
 
     encoder = AtomAttentionEncoder(
@@ -124,16 +144,7 @@ def protenix(sizes: Sizes, inputs: Inputs) -> tuple[torch.nn.Module, dict[str, A
         n_queries=sizes.queries,
         n_keys=sizes.keys,
     )
-    both = [inputs["position"], inputs["space"][:, None]]
-    queries, keys, padding = rearrange_qk_to_dense_trunk(
-        both, both, [-2, -2], [-2, -2], sizes.queries, sizes.keys
-    )
-    arguments = reference_features(inputs) | {
-        "atom_to_token_idx": inputs["token"],
-        "d_lm": queries[0][:, :, None] - keys[0][:, None],
-        "v_lm": queries[1][:, :, None] == keys[1][:, None],
-        "pad_info": padding,
-    }
+    arguments = protenix_features(sizes, inputs)
     if sizes.trunk:
         arguments["r_l"] = inputs["noisy_positions"]
         arguments["s"] = inputs["trunk_single"][None]

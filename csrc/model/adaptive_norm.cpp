@@ -1,6 +1,8 @@
-#include "model/atom_norms.h"
+#include "model/adaptive_norm.h"
 
 #include <ATen/OpMathType.h>
+
+#include "ops/gating.h"
 
 namespace pleat {
 
@@ -23,25 +25,30 @@ Tensor NormalizedProjectionImpl::forward(const Tensor& input, const Context& con
   return ops::run(of(input), context.kernels);
 }
 
-AdaptiveLayerNormImpl::AdaptiveLayerNormImpl(int64_t channels)
-    : conditioning_scale_(register_parameter("conditioning_scale", torch::ones({channels}))),
-      gate_(register_module("gate", Linear(channels, channels, Init::kZero))),
-      offset_(register_module("offset", Linear(channels, channels, Init::kZero, Bias::kWithout))) {}
+Tensor Modulation::operator()(const Tensor& standardized, const Context& context) const {
+  return ops::run(ops::Gating{scale, standardized, offset}, context.kernels);
+}
 
-Tensor AdaptiveLayerNormImpl::forward(const Tensor& standardized,
-                                      const SingleConditioning& conditioning,
-                                      const Context& context) const {
-  // Scaling the weights, and not the conditioning, saves a pass over the atoms.
+AdaptiveLayerNormImpl::AdaptiveLayerNormImpl(int64_t channels, int64_t conditioning_channels)
+    : conditioning_scale_(
+          register_parameter("conditioning_scale", torch::ones({conditioning_channels}))),
+      gate_(register_module("gate", Linear(conditioning_channels, channels, Init::kZero))),
+      offset_(register_module(
+          "offset", Linear(conditioning_channels, channels, Init::kZero, Bias::kWithout))) {}
+
+Modulation AdaptiveLayerNormImpl::forward(const SingleConditioning& conditioning,
+                                          const Context& context) const {
+  // Scaling the weights, and not the conditioning, saves a pass over the positions.
   const auto project = [&](const Linear& layer) {
     const ops::Affine scaled{layer->affine.weight * conditioning_scale_, layer->affine.bias};
     return ops::run(ops::Linear{.input = conditioning.standardized, .projection = scaled},
                     context.kernels);
   };
-  return project(offset_).addcmul(project(gate_).sigmoid(), standardized);
+  return {project(gate_), project(offset_)};
 }
 
-Linear branch_gate(int64_t channels) {
-  Linear gate(channels, channels, Init::kZero);
+Linear branch_gate(int64_t channels, int64_t conditioning_channels) {
+  Linear gate(conditioning_channels, channels, Init::kZero);
   gate->affine.bias.detach().fill_(-2);
   return gate;
 }

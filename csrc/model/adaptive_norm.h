@@ -23,21 +23,28 @@ class NormalizedProjectionImpl : public torch::nn::Module {
 TORCH_MODULE(NormalizedProjection);
 
 /// What steers a transformer's layers, as it is and standardized once for all of them.
-/// Both are [atom, channel].
+/// Both are [..., position, channel].
 struct SingleConditioning {
   Tensor plain;
   Tensor standardized;
+};
+
+/// An adaptive LayerNorm's scale, before its sigmoid, and offset: [..., position, channel].
+struct Modulation {
+  Tensor scale;
+  Tensor offset;
+
+  /// standardized: [sample, position, channel], from standardize().
+  Tensor operator()(const Tensor& standardized, const Context& context) const;
 };
 
 /// A LayerNorm whose scale and offset come from the conditioning (Abramson et al. 2024,
 /// Algorithm 26).
 class AdaptiveLayerNormImpl : public torch::nn::Module {
  public:
-  explicit AdaptiveLayerNormImpl(int64_t channels);
+  AdaptiveLayerNormImpl(int64_t channels, int64_t conditioning_channels);
 
-  /// standardized: [..., atom, channel], from standardize().
-  Tensor forward(const Tensor& standardized, const SingleConditioning& conditioning,
-                 const Context& context) const;
+  Modulation forward(const SingleConditioning& conditioning, const Context& context) const;
 
  private:
   Tensor conditioning_scale_;
@@ -47,6 +54,6 @@ class AdaptiveLayerNormImpl : public torch::nn::Module {
 TORCH_MODULE(AdaptiveLayerNorm);
 
 /// The layer whose sigmoid scales a residual branch. It starts mostly closed (adaLN-Zero).
-Linear branch_gate(int64_t channels);
+Linear branch_gate(int64_t channels, int64_t conditioning_channels);
 
 }  // namespace pleat
