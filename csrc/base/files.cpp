@@ -13,6 +13,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/chunks.h"
 #include "base/disk_error.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -67,7 +68,7 @@ void require_file(const Path& path) {
   }
 }
 
-std::string read_file(const Path& path) {
+void read_chunks(const Path& path, const std::function<void(std::string_view)>& take) {
   require_file(path);
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
   if (!file && errno == EACCES) {
@@ -80,19 +81,18 @@ std::string read_file(const Path& path) {
   check_size(path, stored);
   constexpr unsigned kChunk = 1 << 17;
   gzbuffer(file.get(), kChunk);
-  std::string bytes;
-  bytes.reserve(stored + 2 * int64_t{kChunk});
+  std::string chunk(kChunk, '\0');
+  int64_t bytes = 0;
   int status = Z_OK;
   for (int count = 1; count > 0 && status == Z_OK;) {
-    const size_t size = bytes.size();
-    bytes.resize(size + kChunk);
-    count = gzread(file.get(), &bytes[size], kChunk);
-    bytes.resize(size + std::max(count, 0));
+    count = std::max(gzread(file.get(), chunk.data(), kChunk), 0);
+    bytes += count;
     gzerror(file.get(), &status);
-    check_size(path, std::ssize(bytes));
+    check_size(path, bytes);
     if (stored > 0) {  // A pipe has no offset.
-      check_inflation(path, std::ssize(bytes), gzoffset(file.get()));
+      check_inflation(path, bytes, gzoffset(file.get()));
     }
+    take(std::string_view(chunk).substr(0, count));
   }
   if (status == Z_ERRNO) {
     throw DiskError(path, "read");
@@ -100,9 +100,19 @@ std::string read_file(const Path& path) {
   if (status != Z_OK) {
     fail("{}: the gzip stream is {}", path, status == Z_BUF_ERROR ? "truncated" : "corrupt");
   }
-  if (bytes.empty()) {
+  if (bytes == 0) {
     fail("{}: the file is empty", path);
   }
+}
+
+std::string read_file(const Path& path) {
+  std::string bytes;
+  read_chunks(path, [&](std::string_view chunk) {
+    if (bytes.empty() && fs::is_regular_file(path)) {
+      bytes.reserve(fs::file_size(path));
+    }
+    bytes.append(chunk);
+  });
   return bytes;
 }
 

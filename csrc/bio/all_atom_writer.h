@@ -1,22 +1,12 @@
 #pragma once
 
-#include "bio/structure.h"
+#include "bio/assembly_writer.h"
 
 namespace pleat::bio {
 
-struct NamedAtom {
-  std::string name;  ///< Starts with its element
-  Vec3 position;
-};
-
-/// A structure's atoms, hydrogens included: [chain][letter][atom].
+/// A structure's atoms, hydrogens included: [chain][letter][atom]. Only names and positions are
+/// read, and a name starts with its element.
 using AllAtoms = std::vector<std::vector<std::vector<NamedAtom>>>;
-
-/// What a structure's B-factors are. mmCIF can say that they are pLDDT.
-enum class BFactors { kUnspecified, kPlddt };
-
-/// Throws an InputError unless `path` ends in .cif or .pdb, and that format can hold the chains.
-void require_format_for(const Structure& structure, const Path& path);
 
 /// Writes `atoms` under the chain names, sequences, numbers and B-factors of `structure`, in the
 /// format that `path` names.

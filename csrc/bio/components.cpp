@@ -1,11 +1,13 @@
 #include "bio/components.h"
 
 #include <optional>
+#include <set>
 
 #include <gemmi/elem.hpp>
 #include <gemmi/numb.hpp>
 #include <gemmi/read_cif.hpp>
 
+#include "base/chunks.h"
 #include "base/error.h"
 #include "bio/occupant.h"
 #include "bio/table.h"
@@ -23,20 +25,47 @@ constexpr std::string_view kAdvice =
     "set data.components to a Chemical Component Dictionary file that has it with coordinates, "
     "such as the wwPDB's components.cif.gz";
 
-/// The text of each data block, by its name in lower case.
-std::map<std::string, std::string_view> index_blocks(std::string_view text) {
+/// The text of the last data block of each of `names`, which are in lower case.
+std::map<std::string, std::string> read_blocks(const Path& dictionary,
+                                               const std::set<std::string>& names) {
   constexpr std::string_view kHeader = "data_";
-  std::map<std::string, std::string_view> blocks;
-  for (size_t end = text.size(); end > 0;) {
-    const size_t start = text.rfind("\ndata_", end - 1) + 1;  // 0 if there is no other
-    const std::string_view block = text.substr(start, end - start);
-    if (block.starts_with(kHeader)) {
-      const std::string_view header = block.substr(0, block.find_first_of(" \t\r\n"));
-      blocks.emplace(lower_case(header.substr(kHeader.size())), block);
+  std::map<std::string, std::string> blocks;
+  const auto take = [&](std::string_view block) {
+    // Only the first piece of the file has anything before its header, such as a byte-order mark.
+    const std::string_view line = block.substr(0, block.find('\n'));
+    if (const size_t start = line.find(kHeader); start != std::string_view::npos) {
+      const std::string_view rest = line.substr(start + kHeader.size());
+      const std::string name = lower_case(rest.substr(0, rest.find_first_of(" \t\r")));
+      if (names.contains(name)) {
+        blocks[name] = block.substr(start);
+      }
     }
-    end = start == 0 ? 0 : start - 1;
-  }
+  };
+  std::string pending;
+  read_chunks(dictionary, [&](std::string_view chunk) {
+    size_t start = 0;
+    size_t end = pending.size() - std::min(pending.size(), kHeader.size());
+    pending.append(chunk);
+    for (; (end = pending.find("\ndata_", end)) != std::string::npos; start = ++end) {
+      take(std::string_view(pending).substr(start, end + 1 - start));
+    }
+    pending.erase(0, start);
+  });
+  take(pending);
   return blocks;
+}
+
+/// Those between the heavy atoms of `component`.
+std::vector<Bond> read_bonds(cif::Block& block, const Component& component) {
+  std::vector<Bond> bonds;
+  for (const auto row : block.find("_chem_comp_bond.", {"atom_id_1", "atom_id_2"})) {
+    const Bond bond{component.find(gemmi::to_upper(row.str(0))),
+                    component.find(gemmi::to_upper(row.str(1)))};
+    if (bond[0] != kNoAtom && bond[1] != kNoAtom) {
+      bonds.push_back(bond);
+    }
+  }
+  return bonds;
 }
 
 /// The heavy atoms at the positions in the columns `prefix`{x,y,z}`suffix`, if all have one.
@@ -66,13 +95,17 @@ std::optional<Component> read_conformer(cif::Block& block, const std::string& pr
   return component.atoms.empty() ? std::nullopt : std::optional(component);
 }
 
-Component parse_component(std::string_view text, const std::string& code, const Path& dictionary) {
+Component parse_component(const std::string& text, const std::string& code,
+                          const Path& dictionary) {
   std::optional<Component> component;
   try {
-    cif::Document document = cif::read_string(std::string(text));
+    cif::Document document = cif::read_string(text);
     component = read_conformer(document.blocks.at(0), "pdbx_model_Cartn_", "_ideal");
     if (!component) {
       component = read_conformer(document.blocks.at(0), "model_Cartn_", "");
+    }
+    if (component) {
+      component->bonds = read_bonds(document.blocks.at(0), *component);
     }
   } catch (const std::exception& error) {
     fail("{}: component {} is not valid mmCIF: {}", dictionary, code, error.what());
@@ -92,10 +125,38 @@ Component parse_component(std::string_view text, const std::string& code, const 
 
 }  // namespace
 
+int Component::find(std::string_view name) const {
+  const auto found = std::ranges::find(atoms, name, &ComponentAtom::name);
+  return found == atoms.end() ? kNoAtom : static_cast<int>(found - atoms.begin());
+}
+
+AtomGraph Component::graph() const {
+  AtomGraph graph{.bonds = bonds};
+  std::ranges::transform(atoms, std::back_inserter(graph.labels), &ComponentAtom::element);
+  return graph;
+}
+
+Component Component::without(const std::vector<bool>& is_dropped) const {
+  Component rest;
+  std::vector<int> places(atoms.size());
+  for (size_t i = 0; i < atoms.size(); ++i) {
+    places[i] = static_cast<int>(rest.atoms.size());
+    if (!is_dropped[i]) {
+      rest.atoms.push_back(atoms[i]);
+    }
+  }
+  for (const auto [first, second] : bonds) {
+    if (!is_dropped[first] && !is_dropped[second]) {
+      rest.bonds.push_back({places[first], places[second]});
+    }
+  }
+  return rest;
+}
+
 Component Component::in_chain() const {
-  Component linked = *this;
-  std::erase_if(linked.atoms, [](const ComponentAtom& atom) { return atom.leaving; });
-  return linked;
+  std::vector<bool> is_leaving;
+  std::ranges::transform(atoms, std::back_inserter(is_leaving), &ComponentAtom::leaving);
+  return without(is_leaving);
 }
 
 Components::Components() {
@@ -113,6 +174,9 @@ Components::Components() {
          .position = {number(3), number(4), number(5)},
          .leaving = row.back() == "leaving"});
   }
+  for (auto& [name, component] : components_) {
+    component.bonds = bonds_by_distance(component.atoms);
+  }
 }
 
 Components::Components(const Path& dictionary, const Wanted& wanted) : Components() {
@@ -121,8 +185,12 @@ Components::Components(const Path& dictionary, const Wanted& wanted) : Component
   if (!dictionary.empty()) {
     require_file(dictionary);
   }
-  const std::string text = missing.empty() || dictionary.empty() ? "" : read_text(dictionary);
-  const auto blocks = index_blocks(text);
+  std::set<std::string> names;
+  for (const auto& [code, user] : missing) {
+    names.insert(lower_case(code));
+  }
+  const auto blocks = missing.empty() || dictionary.empty() ? std::map<std::string, std::string>()
+                                                            : read_blocks(dictionary, names);
   for (const auto& [code, user] : missing) {
     const auto block = blocks.find(lower_case(code));
     if (block == blocks.end()) {

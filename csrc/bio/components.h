@@ -2,9 +2,12 @@
 
 #include <map>
 
+#include "bio/atom_graph.h"
 #include "bio/structure.h"
 
 namespace pleat::bio {
+
+inline constexpr int kNoAtom = -1;
 
 struct ComponentAtom {
   std::string name;  ///< At most four characters from ' ' to '_'
@@ -18,7 +21,13 @@ struct ComponentAtom {
 /// being predicted.
 struct Component {
   std::vector<ComponentAtom> atoms;
+  std::vector<Bond> bonds;
 
+  /// The place in `atoms` of the one with this name, or kNoAtom.
+  int find(std::string_view name) const;
+  AtomGraph graph() const;
+  /// Without the atoms that `is_dropped` marks, and their bonds.
+  Component without(const std::vector<bool>& is_dropped) const;
   /// Without the leaving atoms.
   Component in_chain() const;
 };
@@ -31,10 +40,12 @@ class Components {
 
   Components();
   /// Takes those of `wanted` that are not built in from a Chemical Component Dictionary in mmCIF,
-  /// plain or gzipped, parsing no other block. Positions are the ideal ones, or else the model's.
-  /// It is an error if one is not there, or if one is needed and `dictionary` is empty.
+  /// plain or gzipped, holding and parsing no other block. Positions are the ideal ones, or else
+  /// the model's. It is an error if one is not there, or if one is needed and `dictionary` is
+  /// empty.
   Components(const Path& dictionary, const Wanted& wanted);
 
+  bool has(const std::string& code) const { return components_.contains(code); }
   /// A component that is built in or was wanted.
   const Component& at(const std::string& code) const { return components_.at(code); }
 

@@ -20,7 +20,10 @@ void check_atoms(const Path& path, const gemmi::Structure& structure) {
 }  // namespace
 
 CoordinateFile read_coordinate_file(const Path& path) {
-  const std::string text = read_text(path);
+  return parse_coordinate_file(read_text(path), path);
+}
+
+CoordinateFile parse_coordinate_file(std::string_view text, const Path& path) {
   const Lines all = lines(text);
   const auto first = std::ranges::find_if(
       all, [](std::string_view line) { return !line.empty() && line[0] != '#'; });

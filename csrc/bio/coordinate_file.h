@@ -16,6 +16,8 @@ struct CoordinateFile {
 
 /// Tells the two formats apart by content.
 CoordinateFile read_coordinate_file(const Path& path);
+/// The same for `text` that is already at hand, which errors call `path`.
+CoordinateFile parse_coordinate_file(std::string_view text, const Path& path);
 
 using Lines = std::vector<std::string_view>;
 

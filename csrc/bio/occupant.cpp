@@ -6,6 +6,7 @@
 #include <gemmi/model.hpp>
 #include <gemmi/resinfo.hpp>
 
+#include "bio/placement.h"
 #include "bio/table.h"
 
 namespace pleat::bio {
@@ -15,18 +16,23 @@ constexpr std::string_view kAliasTable =
 #include "tables/aliases.txt.inc"
     ;
 
-/// The atom37 slot of an atom, under the PDB's name or a force field's.
-int slot_of(std::string_view atom, char letter) {
-  if (letter == 'M' && atom == "SE") {
-    return atom37_slot("SD");
+constexpr std::string_view kNucleotideAliasTable =
+#include "tables/nucleotide_aliases.txt.inc"
+    ;
+
+/// The first word of the row that has `component` among its others.
+std::optional<std::string_view> find_alias(std::span<const table::Row> aliases,
+                                           const std::string& component) {
+  for (const table::Row& row : aliases) {
+    if (std::count(row.begin() + 1, row.end(), component) > 0) {
+      return row[0];
+    }
   }
-  if (letter == 'I' && atom == "CD") {
-    return atom37_slot("CD1");
-  }
-  if (atom == "OT1" || atom == "OC1") {
-    return kO;
-  }
-  return atom37_slot(atom == "OT2" || atom == "OC2" ? "OXT" : atom);
+  return std::nullopt;
+}
+
+char letter_of(const gemmi::ResidueInfo& info) {
+  return info.one_letter_code == ' ' ? 'X' : static_cast<char>(std::toupper(info.one_letter_code));
 }
 
 /// By convention NH1 is the nitrogen nearer CD.
@@ -45,12 +51,8 @@ void order_arginine(ResidueAtoms& atoms) {
 
 std::optional<char> alias_letter(const std::string& component) {
   static const std::vector<table::Row> aliases = table::rows(kAliasTable);
-  for (const table::Row& row : aliases) {
-    if (std::count(row.begin() + 1, row.end(), component) > 0) {
-      return row[0][0];
-    }
-  }
-  return std::nullopt;
+  const std::optional<std::string_view> letter = find_alias(aliases, component);
+  return letter ? std::optional(letter->front()) : std::nullopt;
 }
 
 std::optional<char> parent_letter(const gemmi::Structure& structure, const std::string& component) {
@@ -66,31 +68,70 @@ std::optional<char> parent_letter(const gemmi::Structure& structure, const std::
       return letter;
     }
   }
-  if (!info->is_amino_acid()) {
-    return std::nullopt;
-  }
-  return info->one_letter_code == ' ' ? 'X'
-                                      : static_cast<char>(std::toupper(info->one_letter_code));
+  return info->is_amino_acid() ? std::optional(letter_of(*info)) : std::nullopt;
 }
 
-Occupant read_occupant(const gemmi::Residue& residue, char letter) {
+std::string usual_nucleotide(const std::string& component) {
+  static const std::vector<table::Row> aliases = table::rows(kNucleotideAliasTable);
+  return std::string(find_alias(aliases, component).value_or(component));
+}
+
+std::optional<char> nucleotide_letter(const gemmi::Structure& structure,
+                                      const std::string& component) {
+  for (const gemmi::ModRes& modified : structure.mod_residues) {
+    const gemmi::ResidueInfo& parent = gemmi::find_tabulated_residue(modified.parent_comp_id);
+    if (modified.res_id.name == component && parent.is_nucleic_acid()) {
+      return letter_of(parent);
+    }
+  }
+  const gemmi::ResidueInfo& info = gemmi::find_tabulated_residue(usual_nucleotide(component));
+  return info.is_nucleic_acid() ? std::optional(letter_of(info)) : std::nullopt;
+}
+
+bool has_nucleic_backbone(const gemmi::Residue& residue) {
+  return std::ranges::all_of(std::array{"C3'", "C4'", "C5'"}, [&](const char* name) {
+    return residue.find_atom(name, '*') != nullptr;
+  });
+}
+
+int slot_of(std::string_view atom, char letter) {
+  if (letter == 'M' && atom == "SE") {
+    return atom37_slot("SD");
+  }
+  if (letter == 'I' && atom == "CD") {
+    return atom37_slot("CD1");
+  }
+  if (atom == "OT1" || atom == "OC1") {
+    return kO;
+  }
+  return atom37_slot(atom == "OT2" || atom == "OC2" ? "OXT" : atom);
+}
+
+std::vector<const gemmi::Atom*> atoms_by_occupancy(const gemmi::Residue& residue) {
+  std::vector<const gemmi::Atom*> atoms;
   std::map<char, float> conformer_occupancy;
   for (const gemmi::Atom& atom : residue.atoms) {
     conformer_occupancy[atom.altloc] = std::max(conformer_occupancy[atom.altloc], atom.occ);
+    atoms.push_back(&atom);
   }
+  if (conformer_occupancy.size() > 1) {
+    std::ranges::stable_sort(atoms, std::greater(), [&](const gemmi::Atom* atom) {
+      return conformer_occupancy[atom->altloc];
+    });
+  }
+  return atoms;
+}
+
+Occupant read_occupant(const gemmi::Residue& residue, char letter) {
   Occupant occupant{residue.name, letter, residue.atoms.back().occ};
-  std::array<float, kAtom37> occupancy{};
-  for (const gemmi::Atom& atom : residue.atoms) {
-    const int slot = slot_of(atom.name, letter);
-    const float share = conformer_occupancy[atom.altloc];
-    if (slot < kAtom37 && (!occupant.atoms.present[slot] || share > occupancy[slot])) {
-      occupancy[slot] = share;
+  occupant.source = &residue;
+  for (const gemmi::Atom* atom : atoms_by_occupancy(residue)) {
+    const int slot = slot_of(atom->name, letter);
+    if (slot < kAtom37 && !occupant.atoms.present[slot]) {
       occupant.atoms.present.set(slot);
-      occupant.atoms.positions[slot] = {static_cast<float>(atom.pos.x),
-                                        static_cast<float>(atom.pos.y),
-                                        static_cast<float>(atom.pos.z)};
+      occupant.atoms.positions[slot] = to_floats(atom->pos);
       if (slot == kCA) {
-        occupant.b_factor = atom.b_iso;
+        occupant.b_factor = atom->b_iso;
       }
     }
   }

@@ -5,6 +5,7 @@
 #include "bio/structure.h"
 
 namespace gemmi {
+struct Atom;
 struct Residue;
 struct Structure;
 }  // namespace gemmi
@@ -19,6 +20,7 @@ struct Occupant {
   float occupancy;
   ResidueAtoms atoms;
   float b_factor = 0;  ///< The alpha carbon's
+  const gemmi::Residue* source = nullptr;
 };
 
 /// The letter of a force field's name for an amino acid, such as HID.
@@ -27,7 +29,22 @@ std::optional<char> alias_letter(const std::string& component);
 /// The letter of an amino acid, or of the one that it modifies. Nothing for other components.
 std::optional<char> parent_letter(const gemmi::Structure& structure, const std::string& component);
 
-/// Takes each atom from the most occupied conformer that has it, and the first of equals.
+/// The dictionary's code for a force field's name of a nucleotide, such as DA5. Others stay.
+std::string usual_nucleotide(const std::string& component);
+
+/// The letter of a nucleotide, or of the one that it modifies. Nothing for other components.
+std::optional<char> nucleotide_letter(const gemmi::Structure& structure,
+                                      const std::string& component);
+
+bool has_nucleic_backbone(const gemmi::Residue& residue);
+
+/// The atoms of the most occupied conformer first, and equals in the file's order.
+std::vector<const gemmi::Atom*> atoms_by_occupancy(const gemmi::Residue& residue);
+
+/// The atom37 slot of an atom, under the PDB's name or a force field's; kAtom37 if it has none.
+int slot_of(std::string_view atom, char letter);
+
+/// Takes each atom from the first of atoms_by_occupancy that has its name.
 Occupant read_occupant(const gemmi::Residue& residue, char letter);
 
 }  // namespace pleat::bio

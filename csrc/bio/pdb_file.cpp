@@ -24,7 +24,9 @@ constexpr size_t kXColumn = 30;
 constexpr size_t kCoordinateWidth = 8;
 constexpr size_t kOccupancyColumn = 54;
 constexpr size_t kBFactorEnd = 66;
+constexpr size_t kElementColumn = 76;
 constexpr size_t kElementEnd = 78;
+constexpr size_t kRecordWidth = 80;
 /// The column of the chain id in a SEQRES record.
 constexpr size_t kSeqresChainColumn = 11;
 
@@ -121,6 +123,17 @@ Lines first_model(const Lines& all, const std::set<std::string_view>& long_ids) 
   return kept;
 }
 
+/// An atom record up to its B-factor, and its element. Old files have an entry code and a line
+/// number where the element and the charge now go.
+std::string essential_columns(std::string_view line) {
+  const std::string_view head = line.substr(0, kBFactorEnd);
+  const std::string element(trim(line.substr(std::min(line.size(), kElementColumn), 2)));
+  return gemmi::Element(element) == gemmi::El::X ||
+                 element.find_first_of("0123456789") != std::string::npos
+             ? std::string(head)
+             : fmt::format("{:<{}}{:>2}", head, kElementColumn, element);
+}
+
 /// The records of the first model that matter here, so that a fault in any other does no harm.
 std::string essential_records(const Lines& all) {
   const std::set<std::string_view> long_ids = long_chain_ids(all);
@@ -130,8 +143,7 @@ std::string essential_records(const Lines& all) {
   int previous = INT_MIN;    // The number of the last alpha carbon's residue
   for (const std::string_view line : first_model(all, long_ids)) {
     if (is_atom(line)) {
-      // Old files have an entry code and a line number where the element and the charge now go.
-      std::string atom(line.substr(0, kBFactorEnd));
+      std::string atom = essential_columns(line);
       if (!long_ids.contains(line.substr(kChainColumn - 1, 2))) {
         const std::string_view name = line.substr(kResidueColumn, 4);
         atom.replace(kResidueColumn, 3, short_residue_name(name).value_or(name.substr(0, 3)));
@@ -155,6 +167,8 @@ std::string essential_records(const Lines& all) {
     } else if (line.starts_with("SEQRES") || line.starts_with("MODRES") ||
                line.starts_with("TER") || line.starts_with("REMARK   2")) {
       text.append(line).append("\n");
+    } else if (line.starts_with("LINK")) {
+      text += fmt::format("{:<{}}\n", line, kRecordWidth);  // gemmi skips a short one.
     }
   }
   return text;

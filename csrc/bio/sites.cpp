@@ -1,5 +1,7 @@
 #include "bio/sites.h"
 
+#include <gemmi/polyheur.hpp>
+
 #include "base/limits.h"
 
 namespace pleat::bio {
@@ -82,6 +84,10 @@ const Occupant* Site::occupant_for(char letter) const {
 }
 
 bool are_bonded(const Site& previous, const Site& next) {
+  if (next.backbone == Backbone::kNucleic) {
+    return gemmi::are_connected3(*previous.occupants[0].source, *next.occupants[0].source,
+                                 gemmi::PolymerType::Rna);
+  }
   return separation(previous, kC, next, kN).value_or(INFINITY) < kLongestPeptideBond ||
          separation(previous, kCA, next, kCA).value_or(INFINITY) < kLongestAlphaStep;
 }
@@ -90,7 +96,8 @@ int missing_between(const Site& previous, const Site& next) {
   if (are_bonded(previous, next)) {
     return 0;
   }
-  const bool is_visible = separation(previous, kCA, next, kCA).has_value();
+  const bool is_visible =
+      next.backbone == Backbone::kNucleic || separation(previous, kCA, next, kCA).has_value();
   constexpr int64_t kMost = 9999;  // Keeps sums of gaps far from overflow.
   const int64_t by_number = int64_t{next.number} - previous.number - 1;
   return static_cast<int>(std::clamp<int64_t>(by_number, is_visible ? 1 : 0, kMost));

@@ -7,12 +7,15 @@
 /// The residues that have coordinates, and where they belong in a chain's sequence.
 namespace pleat::bio {
 
+enum class Backbone { kPeptide, kNucleic };
+
 struct Site {
   int number;                ///< The author's
   std::string label;         ///< With the insertion code: "52A"
   std::optional<int> index;  ///< mmCIF's label_seq_id, less one
   /// The most occupied first. There are several where the crystal holds a mixture of sequences.
   std::vector<Occupant> occupants;
+  Backbone backbone;
 
   /// The occupant that agrees with a letter of the sequence, if any. X agrees with all.
   const Occupant* occupant_for(char letter) const;

@@ -192,7 +192,7 @@ TEST(Relax, APredictionsBreakStaysOpenAndItsPlddtIsDeclared) {
   const Path out = scratch / "relaxed.cif";
   bio::write_all_atoms(relaxed.structure, relaxed.atoms, out, bio::BFactors::kPlddt);
   EXPECT_NEAR(last_but_one_bond(bio::read_structure(out)), 6.33, 0.5);
-  EXPECT_THAT(read_file(out), ::testing::HasSubstr("\n13 1 A 213 GLU 1 87.50\n"));
+  EXPECT_THAT(read_file(out), ::testing::HasSubstr("\n13 1 A 13 GLU 1 87.50\n"));
 }
 
 TEST(Relax, NamesTheComponentsThatAreNotProteinOrWater) {

@@ -25,7 +25,7 @@ struct Relax {
   void run() const {
     relax::require_openmm();
     const bio::Structure structure = bio::read_structure(input);
-    bio::require_format_for(structure, out);
+    bio::require_format_for(bio::to_assembly(structure), out);
     require_unused(out);
     if (const auto others = bio::other_components(structure, input); !others.empty()) {
       note("{}: keeping only the protein chains, and leaving out {}", input,
