@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Pleat VERSION 0.2.0 LANGUAGES CXX)
 
 option(PLEAT_BUILD_TESTS "Build the tests" ON)
+set(PLEAT_SANITIZERS "" CACHE STRING "What to give -fsanitize, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -18,21 +19,15 @@ if(CMAKE_CUDA_HOST_COMPILER)
 endif()
 
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(gemmi REQUIRED)
-find_package(hwy REQUIRED)
-find_package(indicators REQUIRED)
-find_package(libzip REQUIRED)
-find_package(mimalloc REQUIRED)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI COMPONENTS CXX)
-find_package(nlohmann_json REQUIRED)
-find_package(OpenMP REQUIRED)
-find_package(osqp REQUIRED)
-find_package(Threads REQUIRED)
+# The installed package finds these again for its users.
+set(pleat_packages
+  fmt gemmi hwy indicators libzip mimalloc nlohmann_json OpenMP osqp Threads yaml-cpp ZLIB)
+foreach(package IN LISTS pleat_packages)
+  find_package(${package} REQUIRED)
+endforeach()
 find_package(Torch 2.10 REQUIRED)
-find_package(yaml-cpp REQUIRED)
-find_package(ZLIB REQUIRED)
 
 include(cmake/Targets.cmake)
 
@@ -40,6 +35,7 @@ include(cmake/Targets.cmake)
 pleat_library(csrc/base
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE indicators::indicators yaml-cpp::yaml-cpp ZLIB::ZLIB)
+pleat_embed_presets(csrc/base/presets.cpp)
 pleat_library(csrc/report PUBLIC pleat_base PRIVATE nlohmann_json::nlohmann_json)
 pleat_library(csrc/bio PUBLIC pleat_base PRIVATE gemmi::gemmi_cpp nlohmann_json::nlohmann_json)
 pleat_library(csrc/metrics PUBLIC pleat_bio PRIVATE gemmi::gemmi_cpp hwy::hwy)
@@ -75,6 +71,8 @@ pleat_populate(pleat ${PROJECT_SOURCE_DIR}/tools/cli TORCH
   PRIVATE pleat_bench pleat_relax pleat_rna CLI11::CLI11 nlohmann_json::nlohmann_json
           yaml-cpp::yaml-cpp)
 target_compile_definitions(pleat PRIVATE CLI11_COMPILE PLEAT_VERSION="${PROJECT_VERSION}")
+
+include(cmake/Install.cmake)
 
 if(PLEAT_BUILD_TESTS)
   enable_testing()

@@ -15,11 +15,15 @@ find_path(OPENMM_PLUGINS ${CMAKE_SHARED_LIBRARY_PREFIX}OpenMMCPU${CMAKE_SHARED_L
 if(PLEAT_USE_OPENMM AND pugixml_FOUND AND OPENMM_LIBRARY AND OPENMM_INCLUDE_DIR AND OPENMM_AMBER99SB
    AND OPENMM_PLUGINS)
   set(pleat_has_openmm ON)
+  add_library(OpenMM::OpenMM UNKNOWN IMPORTED) # So that the installed package names no path.
+  set_target_properties(OpenMM::OpenMM PROPERTIES IMPORTED_LOCATION ${OPENMM_LIBRARY})
   pleat_library(csrc/relax
     PUBLIC pleat_bio gemmi::headers
-    PRIVATE pleat_metrics pugixml::pugixml ${OPENMM_LIBRARY})
+    PRIVATE pleat_metrics pugixml::pugixml OpenMM::OpenMM ${CMAKE_DL_LIBS})
   target_include_directories(pleat_relax SYSTEM PRIVATE ${OPENMM_INCLUDE_DIR})
-  target_compile_definitions(pleat_relax PUBLIC PLEAT_OPENMM_PLUGINS="${OPENMM_PLUGINS}")
+  # Sources ask only whether this is defined. The program finds the plugins when it runs.
+  target_compile_definitions(pleat_relax PUBLIC
+    $<BUILD_INTERFACE:PLEAT_OPENMM_PLUGINS="${OPENMM_PLUGINS}">)
   pleat_embed(pleat_relax ${OPENMM_AMBER99SB})
 else()
   message(STATUS "Building without OpenMM: pleat relax will refuse")

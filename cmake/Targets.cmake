@@ -1,11 +1,18 @@
 # How a source folder becomes a target.
 
 add_library(pleat_options INTERFACE)
-target_include_directories(pleat_options INTERFACE ${PROJECT_SOURCE_DIR}/csrc ${PROJECT_SOURCE_DIR})
+target_include_directories(pleat_options INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/csrc;${PROJECT_SOURCE_DIR}>")
 target_compile_options(pleat_options INTERFACE
-  -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno
+  "$<BUILD_INTERFACE:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>" -fno-math-errno
   # LibTorch is built by GCC, whose mangling of constrained templates Clang 18 left behind.
   $<$<CXX_COMPILER_ID:Clang>:-fclang-abi-compat=17>)
+if(PLEAT_SANITIZERS)
+  target_compile_definitions(pleat_options INTERFACE PLEAT_SANITIZED)
+  target_compile_options(pleat_options INTERFACE
+    -fsanitize=${PLEAT_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_link_options(pleat_options INTERFACE -fsanitize=${PLEAT_SANITIZERS})
+endif()
 
 # Linking pleat_torch is what lets a folder see LibTorch. at::parallel_for is inlined into its
 # caller, so the caller needs OpenMP too.
@@ -33,6 +40,21 @@ function(pleat_embed target table)
   file(CONFIGURE OUTPUT ${generated}/tables/${name}.inc CONTENT "R\"table(@text@)table\"\n" @ONLY)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
   target_include_directories(${target} PRIVATE ${generated})
+endfunction()
+
+# Embeds configs/*.yaml for SOURCE, as pairs of a name and a text: #include "presets.inc".
+function(pleat_embed_presets source)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/embedded/presets)
+  file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.yaml)
+  set(pairs "")
+  foreach(preset IN LISTS presets)
+    cmake_path(GET preset STEM LAST_ONLY name)
+    file(READ ${preset} text)
+    string(APPEND pairs "{\"${name}\", R\"preset(${text})preset\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${generated}/presets.inc CONTENT "@pairs@" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${presets})
+  set_source_files_properties(${source} PROPERTIES INCLUDE_DIRECTORIES ${generated})
 endfunction()
 
 # Gives TARGET the sources under FOLDER, and the dependencies that follow:

@@ -39,6 +39,7 @@ foreach(folder runtime geometry data model loss weights predict eval train parit
   pleat_tests(${folder} TORCH PRIVATE pleat_torch_support nlohmann_json::nlohmann_json)
 endforeach()
 target_link_libraries(test_weights PRIVATE ZLIB::ZLIB)
+target_link_libraries(test_train PRIVATE pleat_rna)
 
 pleat_tests(cli TORCH PRIVATE pleat_torch_support pleat_relax nlohmann_json::nlohmann_json)
 target_compile_definitions(test_cli PRIVATE PLEAT_PROGRAM="$<TARGET_FILE:pleat>")

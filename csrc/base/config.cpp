@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <regex>
 #include <set>
 
@@ -11,6 +12,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "base/error.h"
+#include "base/presets.h"
 #include "base/text.h"
 
 namespace pleat {
@@ -93,7 +95,7 @@ void Settings::Field::set(std::string_view text, const std::string& place,
 /// One YAML text on its way into the settings.
 class Settings::Document {
  public:
-  Document(const std::string& yaml, std::string origin, Path folder)
+  Document(const std::string& yaml, std::string origin, std::optional<Path> folder)
       : origin_(std::move(origin)), folder_(std::move(folder)) {
     std::vector<YAML::Node> documents;
     try {
@@ -108,6 +110,24 @@ class Settings::Document {
     root_ = documents[0];
   }
 
+  /// The file `name` in `folder` or, if there is none, the preset of that name. `prefix` starts
+  /// the error if there is neither.
+  static Document open(const Path& name, const Path& folder, std::string_view prefix = "") {
+    const Path file = folder / name;
+    std::error_code ignored;  // read_text tells why a file cannot be reached.
+    const std::filesystem::file_status status = std::filesystem::status(file, ignored);
+    const bool missing = status.type() == std::filesystem::file_type::not_found;
+    // A run's folder may well be named after its preset.
+    if ((missing || is_directory(status)) && presets().contains(name.native())) {
+      return preset(name.native());
+    }
+    if (missing) {
+      fail("{}{}: no such file or preset; the presets are {}", prefix, file,
+           fmt::join(std::views::keys(presets()), ", "));
+    }
+    return {read_text(file), file.string(), std::filesystem::absolute(file).parent_path()};
+  }
+
   /// Applies the files that this one extends, and then this one.
   void apply(Settings& settings, int depth = 0) {
     constexpr int kDeepest = 16;
@@ -115,14 +135,19 @@ class Settings::Document {
       if (!parent.IsScalar() || depth == kDeepest) {
         fail("{}: 'extends' must name one other file, and never in a circle", place(parent));
       }
-      const Path file = folder_ / parent.Scalar();
-      Document(read_text(file), file.string(), file.parent_path()).apply(settings, depth + 1);
+      const Path name = parent.Scalar();
+      (folder_ ? open(name, *folder_, place(parent) + ": ") : preset(name.stem().native()))
+          .apply(settings, depth + 1);
       root_.remove("extends");
     }
     apply(settings, root_, "");
   }
 
  private:
+  static Document preset(std::string_view name) {
+    return {std::string(presets().at(name)), fmt::format("preset {}", name), std::nullopt};
+  }
+
   std::string place(const YAML::Node& node) const {
     return fmt::format("{}:{}", origin_, node.Mark().line + 1);
   }
@@ -143,12 +168,15 @@ class Settings::Document {
       if (!seen_.insert(key).second) {
         fail("{}: {} is set twice", where, key);
       }
-      field.set(entry.second.Scalar(), where, folder_);
+      if (folder_ || !std::holds_alternative<Path*>(field.value)) {
+        field.set(entry.second.Scalar(), where, folder_.value_or(Path()));
+      }
     }
   }
 
   std::string origin_;
-  Path folder_;
+  /// Where relative paths start. A preset has none: it sets no paths, and extends only presets.
+  std::optional<Path> folder_;
   YAML::Node root_;
   std::set<std::string> seen_;
 };
@@ -229,10 +257,7 @@ const Settings::Field& Settings::find(std::string_view key, const std::string& p
   fail("{}: unknown config key '{}'; did you mean '{}'?", place, key, nearest.second);
 }
 
-void Settings::read(const Path& file) {
-  Document(read_text(file), file.string(), std::filesystem::absolute(file).parent_path())
-      .apply(*this);
-}
+void Settings::read(const Path& file) { Document::open(file, {}).apply(*this); }
 
 void Settings::parse(const std::string& yaml, const std::string& origin) {
   Document(yaml, origin, std::filesystem::current_path()).apply(*this);

@@ -1,9 +1,13 @@
 #include "relax/minimizer.h"
 
+#include <cstdlib>
+
+#include <dlfcn.h>
 #include <openmm/LocalEnergyMinimizer.h>
 #include <openmm/Platform.h>
 #include <openmm/Units.h>
 
+#include "base/files.h"
 #include "relax/hydrogens.h"
 
 namespace pleat::relax {
@@ -15,6 +19,17 @@ constexpr double kForceTolerance = 10;
 constexpr int kMostIterations = 10'000;
 constexpr int kAmberGroup = 0;
 constexpr int kRestraintGroup = 1;
+
+/// $OPENMM_PLUGIN_DIR, or the folder beside the OpenMM library that this process has loaded.
+/// OpenMM's own default is /usr/local/openmm, wherever it is installed.
+Path plugin_folder() {
+  if (const char* chosen = std::getenv("OPENMM_PLUGIN_DIR")) {
+    return chosen;
+  }
+  Dl_info library{};
+  dladdr(&OpenMM::Platform::getOpenMMVersion(), &library);  // A static string of that library's.
+  return std::filesystem::canonical(library.dli_fname).parent_path() / "plugins";
+}
 
 std::vector<OpenMM::Vec3> in_nanometres(const Molecule& molecule) {
   std::vector<OpenMM::Vec3> positions;
@@ -41,7 +56,7 @@ Minimizer::Minimizer(const Molecule& molecule)
     }
   }
   [[maybe_unused]] static const std::vector<std::string> plugins =
-      OpenMM::Platform::loadPluginsFromDirectory(PLEAT_OPENMM_PLUGINS);
+      OpenMM::Platform::loadPluginsFromDirectory(plugin_folder());
   context_ = std::make_unique<OpenMM::Context>(*system_, integrator_);
 }
 

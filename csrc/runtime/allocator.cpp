@@ -5,6 +5,7 @@
 #include <ATen/DeviceAccelerator.h>
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/alignment.h>
+#include <malloc.h>
 #include <mimalloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -14,19 +15,29 @@
 namespace pleat {
 namespace {
 
+#ifdef PLEAT_SANITIZED  // Sanitizers see neither the bounds nor the reuse of mimalloc's blocks.
+void* allocate_block(size_t bytes) { return memalign(c10::gAlignment, bytes); }
+constexpr auto block_size = malloc_usable_size;
+constexpr auto free_block = free;
+#else
+void* allocate_block(size_t bytes) { return mi_malloc_aligned(bytes, c10::gAlignment); }
+constexpr auto block_size = mi_usable_size;
+constexpr auto free_block = mi_free;
+#endif
+
 thread_local int64_t bytes_held_by_thread = 0;
 
 void release(void* data) {
-  bytes_held_by_thread -= static_cast<int64_t>(mi_usable_size(data));
-  mi_free(data);
+  bytes_held_by_thread -= static_cast<int64_t>(block_size(data));
+  free_block(data);
 }
 
 class ReusingAllocator final : public c10::Allocator {
  public:
   c10::DataPtr allocate(size_t bytes) override {
-    void* data = mi_malloc_aligned(bytes, c10::gAlignment);
+    void* data = allocate_block(bytes);
     TORCH_CHECK_WITH(OutOfMemoryError, data != nullptr, "cannot allocate ", bytes, " bytes");
-    bytes_held_by_thread += static_cast<int64_t>(mi_usable_size(data));
+    bytes_held_by_thread += static_cast<int64_t>(block_size(data));
     return {data, data, release, c10::DeviceType::CPU};
   }
 

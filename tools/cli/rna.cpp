@@ -191,7 +191,7 @@ struct RnaTrain {
   bool as_json = false;
 
   void declare(CLI::App& parser) {
-    parser.add_option("config", config_file, "A YAML file, such as configs/rna_likelihood.yaml")
+    parser.add_option("config", config_file, "A YAML file, or a preset such as rna_likelihood")
         ->required();
     parser.add_option("overrides", overrides, "key=value settings, applied after the file");
     parser.add_option("--out", out, "The run's folder; the same command resumes it")->required();
@@ -244,9 +244,8 @@ void add_rna(CLI::App& app) {
                          "pleat rna energy structures.dbn --dangles 0");
   add_command<RnaEval>(group, "eval", "Score predictions against known structures",
                        "pleat rna eval structures.dbn --params RUN/best.par");
-  add_command<RnaTrain>(
-      group, "train", "Learn energy parameters",
-      "pleat rna train configs/rna_likelihood.yaml data.structures=known.dbn --out RUN");
+  add_command<RnaTrain>(group, "train", "Learn energy parameters",
+                        "pleat rna train rna_likelihood data.structures=known.dbn --out RUN");
   add_command<RnaExport>(group, "export", "Write parameters as a file for ViennaRNA",
                          "pleat rna export --params learned --out learned.par");
 }

@@ -37,7 +37,7 @@ struct Train {
   std::vector<std::string> overrides;
 
   void declare(CLI::App& parser) {
-    parser.add_option("config", config_file, "A YAML file, such as configs/small.yaml")->required();
+    parser.add_option("config", config_file, "A YAML file, or a preset such as small")->required();
     parser.add_option("overrides", overrides, "key=value settings, applied after the file");
     parser.add_option("--out", out, "The run's folder; the same command resumes it")->required();
   }
@@ -53,7 +53,7 @@ struct Train {
 
 void add_train(CLI::App& app) {
   add_command<Train>(app, "train", "Train a model",
-                     "pleat train configs/small.yaml data.root=DATA train.minutes=30 --out RUN");
+                     "pleat train small data.root=DATA train.minutes=30 --out RUN");
 }
 
 }  // namespace pleat::cli

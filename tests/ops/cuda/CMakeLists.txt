@@ -3,6 +3,8 @@
 
 if(TARGET torch_cuda)
   add_executable(test_cuda backend_test.cpp card.cpp)
+elseif(PLEAT_SANITIZERS MATCHES thread) # It cannot be combined with the emulator's sanitizers.
+  return()
 elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # Clang has no __builtin_longjmp for Arm.
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_library(pleat_emulated OBJECT ${pleat_kernel_sources} emulator.cpp emulator_test.cpp fiber.cpp)
