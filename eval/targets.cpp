@@ -95,8 +95,8 @@ std::vector<JobTarget> targets_for_model(Predictor& predictor, const Dataset& ch
       const Example example = chain.load();
       Prediction prediction = predictor(example);
       const std::span<const float> plddt = values_of(prediction.plddt);
-      prediction.chain.b_factors.assign(plddt.begin(), plddt.end());
-      Submission submission{.structure = {{prediction.chain}},
+      prediction.chains.front().b_factors.assign(plddt.begin(), plddt.end());
+      Submission submission{.structure = {prediction.chains},
                             .contact_probabilities = values_of(prediction.contacts)};
       if (prediction.aligned_error) {
         submission.ptm = prediction.aligned_error->ptm.item<double>();

@@ -65,6 +65,14 @@ MsaPlan plan_msa(int64_t depth, const FeatureConfig& config, const Sampling& sam
   return plan;
 }
 
+MsaSample sample_crop(const Example& example, const FeatureConfig& config, const Sampling& sampling,
+                      const Crop& crop, int64_t pass) {
+  const Seed seed = sampling.seed.at(pass);
+  const MsaPlan plan = plan_msa(example.alignment.depth(), config, sampling, seed.at("rows"));
+  const Centres centres = corrupt_centres(example.alignment, plan, seed.at("corruption"));
+  return make_msa_sample(example, plan, centres, crop);
+}
+
 Templates make_templates(const Example& example, const FeatureConfig& config,
                          const Sampling& sampling, const Crop& crop) {
   std::vector<int64_t> chosen = count_to(std::ssize(example.templates));
@@ -143,16 +151,18 @@ std::vector<bio::ResidueAtoms> to_residues(const Atoms& atom37) {
   return residues;
 }
 
+MsaSample sample_msa(const Example& example, const FeatureConfig& config, const Sampling& sampling,
+                     int64_t pass) {
+  return sample_crop(example, config, sampling, choose_crop(columns_of(example), sampling), pass);
+}
+
 Batch make_batch(const Example& example, const FeatureConfig& config, const Sampling& sampling) {
   const std::vector<Column> columns = columns_of(example);
   const Crop crop = choose_crop(columns, sampling);
   Batch batch{.residues = make_residues(example, crop),
               .templates = make_templates(example, config, sampling, crop)};
   for (int64_t pass = 0; pass < sampling.passes; ++pass) {
-    const Seed seed = sampling.seed.at(pass);
-    const MsaPlan plan = plan_msa(example.alignment.depth(), config, sampling, seed.at("rows"));
-    const Centres centres = corrupt_centres(example.alignment, plan, seed.at("corruption"));
-    batch.msa.push_back(make_msa_sample(example, plan, centres, crop));
+    batch.msa.push_back(sample_crop(example, config, sampling, crop, pass));
   }
   if (example.structure && sampling.with_labels) {
     batch.labels.emplace(batch.residues.type, to_atoms(example.structure->residues, crop),

@@ -43,6 +43,10 @@ struct Sampling {
 
 Batch make_batch(const Example& example, const FeatureConfig& config, const Sampling& sampling);
 
+/// What make_batch would draw for one pass.
+MsaSample sample_msa(const Example& example, const FeatureConfig& config, const Sampling& sampling,
+                     int64_t pass);
+
 /// The atom features of residues that are known by their types alone.
 AtomFeatures standard_atom_features(const Residues& residues);
 

@@ -1,8 +1,18 @@
 #include "model/alphafold.h"
 
 namespace pleat {
+namespace {
 
-AlphaFoldImpl::AlphaFoldImpl(const ModelConfig& config) {
+/// Å: the root mean square change of the distances between points [residue, 3].
+double distance_change(const Tensor& before, const Tensor& after, const Tensor& mask) {
+  const Tensor change = squared_distances(after).sqrt() - squared_distances(before).sqrt();
+  return masked_mean(change.square(), mask.outer(mask)).sqrt().item<double>();
+}
+
+}  // namespace
+
+AlphaFoldImpl::AlphaFoldImpl(const ModelConfig& config) : config_(config) {
+  const Variant variant = config.variant();
   const int64_t msa = config.evoformer.msa_channels;
   const int64_t pair = config.pair_channels;
   const int64_t single = config.single_channels;
@@ -12,39 +22,56 @@ AlphaFoldImpl::AlphaFoldImpl(const ModelConfig& config) {
     atom_channels = config.atom_encoder.token_channels;
   }
   input_embedder = register_module(
-      "input_embedder", InputEmbedder(msa, pair, config.max_relative_position, atom_channels));
+      "input_embedder",
+      InputEmbedder(msa, pair, config.max_relative_position, atom_channels, variant));
   recycling_embedder = register_module("recycling_embedder",
                                        RecyclingEmbedder(msa, pair, config.recycled_distances));
   if (config.templates.enabled) {
     template_pairs =
-        register_module("template_pairs", TemplatePairEmbedder(config.templates, pair));
-    template_torsions = register_module("template_torsions", TemplateTorsionEmbedder(msa));
+        register_module("template_pairs", TemplatePairEmbedder(config.templates, pair, variant));
+    template_torsions = register_module("template_torsions", TemplateTorsionEmbedder(msa, variant));
   }
-  extra_msa = register_module("extra_msa", ExtraMsaStack(config.extra_msa, pair));
-  evoformer =
-      register_module("evoformer", Evoformer(config.evoformer, pair, Queries::kPerSequence));
+  extra_msa = register_module("extra_msa", ExtraMsaStack(config.extra_msa, pair, variant));
+  evoformer = register_module("evoformer",
+                              Evoformer(config.evoformer, pair, Queries::kPerSequence, variant));
   single_projection = register_module("single_projection", Linear(msa, single));
-  structure_module =
-      register_module("structure_module", StructureModule(config.structure_module, single, pair));
+  structure_module = register_module(
+      "structure_module", StructureModule(config.structure_module, single, pair, variant));
   const HeadInputs<int64_t> channels{msa, pair, single, config.structure_module.channels};
-  heads = register_module("heads", Heads(config.heads, channels));
+  heads = register_module("heads", Heads(config.heads, channels, variant));
 }
 
 Outputs AlphaFoldImpl::forward(const Batch& batch, int64_t recycles, const Context& context) {
-  const Tensor& types = batch.residues.type;
+  return recycle(batch, Recycling{.limit = recycles}, context);
+}
+
+Outputs AlphaFoldImpl::recycle(const Batch& batch, const Recycling& recycling,
+                               const Context& context) {
+  const Residues& residues = batch.residues;
   const Tensor pooled_atoms = encode_atoms(batch, context);
   std::optional<Recycled> previous;
-  for (int64_t pass = 0; pass < recycles; ++pass) {
+  const auto run = [&](int64_t pass) {
+    const MsaSample sample = recycling.draw_msa ? recycling.draw_msa(pass) : batch.msa_for(pass);
+    return run_pass(batch, pooled_atoms, sample, std::exchange(previous, {}), context.at(pass));
+  };
+
+  int64_t recycles = 0;
+  Tensor alpha_carbons = residues.mask.new_zeros({residues.count(), 3});
+  for (bool settled = false; recycles < recycling.limit && !settled; ++recycles) {
     const torch::NoGradGuard no_gradients;
-    const auto [state, fold, no_logits] =
-        run_pass(batch, pooled_atoms, pass, std::exchange(previous, {}), context.at(pass));
-    previous = {state.msa[0].to(context.dtype, /*non_blocking=*/false, /*copy=*/true),
-                state.pair.to(context.dtype),
-                beta_carbons(types, to_atom37(types, fold.atom14)).positions};
+    const Outputs outputs = run(recycles);
+    const Atoms atom37 = to_atom37(residues.type, outputs.fold.atom14);
+    previous = {
+        outputs.representations.msa[0].to(context.dtype, /*non_blocking=*/false, /*copy=*/true),
+        outputs.representations.pair.to(context.dtype),
+        beta_carbons(residues.type, atom37).positions};
+    const Tensor before = std::exchange(alpha_carbons, atom37.positions.select(1, bio::kCA));
+    settled = recycling.tolerance > 0 &&
+              distance_change(before, alpha_carbons, residues.mask) <= recycling.tolerance;
   }
-  Outputs outputs =
-      run_pass(batch, pooled_atoms, recycles, std::move(previous), context.at(recycles));
+  Outputs outputs = run(recycles);
   outputs.logits = heads(outputs.representations, context);
+  outputs.recycles = recycles;
   return outputs;
 }
 
@@ -57,9 +84,9 @@ Tensor AlphaFoldImpl::encode_atoms(const Batch& batch, const Context& context) {
   return atom_encoder(*batch.atoms, batch.residues.count(), conditioning, Tensor(), context).tokens;
 }
 
-Outputs AlphaFoldImpl::run_pass(const Batch& batch, const Tensor& pooled_atoms, int64_t pass,
-                                std::optional<Recycled> previous, const Context& context) {
-  const MsaSample& sample = batch.msa_for(pass);
+Outputs AlphaFoldImpl::run_pass(const Batch& batch, const Tensor& pooled_atoms,
+                                const MsaSample& sample, std::optional<Recycled> previous,
+                                const Context& context) {
   const MsaAndPair trunk = run_trunk(batch, pooled_atoms, sample, std::move(previous), context);
   const Tensor msa = trunk.msa.slice(0, 0, sample.mask.size(0)).to(torch::kFloat32);
   const Tensor pair = trunk.pair.to(torch::kFloat32);
@@ -74,9 +101,12 @@ MsaAndPair AlphaFoldImpl::run_trunk(const Batch& batch, const Tensor& pooled_ato
   MsaAndPair masks{sample.mask, batch.residues.mask.outer(batch.residues.mask)};
   MsaAndPair state = input_embedder(batch.residues, sample, context, pooled_atoms);
   state = recycling_embedder(state, std::move(previous), context);
-  if (template_pairs && batch.templates.count() > 0) {
-    state.pair = template_pairs(batch.templates, state.pair, masks.pair, context.at("templates"));
-    const auto rows = template_torsions(batch.templates, context);
+  if (template_pairs) {
+    state.pair = template_pairs(batch.templates, state.pair, masks.pair, context.at("templates"),
+                                batch.residues.chain);
+  }
+  if (template_torsions && batch.templates.count() > 0) {
+    const TemplateRows rows = template_torsions(batch.templates, context);
     state.msa = torch::cat({state.msa, rows.values});
     masks.msa = torch::cat({masks.msa, rows.mask});
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "model/atom_encoder.h"
 #include "model/embedders.h"
 #include "model/heads.h"
@@ -10,6 +12,7 @@ namespace pleat {
 
 /// The defaults are AlphaFold's model_1_ptm.
 struct ModelConfig {
+  bool multimer = false;  ///< AlphaFold-Multimer's architecture, which folds complexes
   int64_t pair_channels = 128;
   int64_t single_channels = 384;
   int64_t max_relative_position = 32;
@@ -24,7 +27,10 @@ struct ModelConfig {
   HeadsConfig heads;
   AtomEncoderConfig atom_encoder;
 
+  Variant variant() const { return multimer ? Variant::kMultimer : Variant::kMonomer; }
+
   void describe(Settings& settings) {
+    settings.add("multimer", multimer);
     settings.add("pair_channels", pair_channels);
     settings.add("single_channels", single_channels);
     settings.add("max_relative_position", max_relative_position);
@@ -43,17 +49,32 @@ struct Outputs {
   HeadInputs<Tensor> representations;
   Fold fold;
   Logits logits;
+  int64_t recycles = 0;  ///< The passes before this one
 };
 
-/// The AlphaFold 2 monomer model (Jumper et al. 2021, Algorithm 2). Give it weights by initialize()
-/// or from a file.
+/// How many passes come before the last, and what they read.
+struct Recycling {
+  int64_t limit = 0;
+  /// Å. Once a pass changes the distances between alpha carbons by no more than this, as a root
+  /// mean square, the next is the last. 0: no such stop.
+  double tolerance = 0;
+  /// Gives a pass its MSA as it starts, in place of the batch's.
+  std::function<MsaSample(int64_t pass)> draw_msa;
+};
+
+/// AlphaFold 2 (Jumper et al. 2021, Algorithm 2) or AlphaFold-Multimer (Evans et al. 2021). Give it
+/// weights by initialize() or from a file.
 class AlphaFoldImpl : public torch::nn::Module {
  public:
   explicit AlphaFoldImpl(const ModelConfig& config);
 
   /// Makes `recycles` + 1 passes. Gradients flow through the last alone.
   Outputs forward(const Batch& batch, int64_t recycles, const Context& context);
+  Outputs recycle(const Batch& batch, const Recycling& recycling, const Context& context);
 
+  const ModelConfig& config() const { return config_; }
+
+  // The trunk.
   AtomEncoder atom_encoder{nullptr};
   InputEmbedder input_embedder{nullptr};
   RecyclingEmbedder recycling_embedder{nullptr};
@@ -62,6 +83,7 @@ class AlphaFoldImpl : public torch::nn::Module {
   ExtraMsaStack extra_msa{nullptr};
   Evoformer evoformer{nullptr};
   Linear single_projection{nullptr};
+
   StructureModule structure_module{nullptr};
   Heads heads{nullptr};
 
@@ -71,8 +93,10 @@ class AlphaFoldImpl : public torch::nn::Module {
   MsaAndPair run_trunk(const Batch& batch, const Tensor& pooled_atoms, const MsaSample& sample,
                        std::optional<Recycled> previous, const Context& context);
   /// One pass, without the heads.
-  Outputs run_pass(const Batch& batch, const Tensor& pooled_atoms, int64_t pass,
+  Outputs run_pass(const Batch& batch, const Tensor& pooled_atoms, const MsaSample& sample,
                    std::optional<Recycled> previous, const Context& context);
+
+  ModelConfig config_;
 };
 TORCH_MODULE(AlphaFold);
 

@@ -5,11 +5,13 @@
 namespace pleat {
 namespace {
 
-/// [residue], int64, from 0. Counting starts again after a chain break, and where padding begins.
+/// [residue], int64, from 0. Counting starts again with each chain, after a break, and where
+/// padding begins.
 Tensor places_in_groups(const Residues& residues, int64_t group_size) {
   const Tensor position = torch::arange(residues.count(), residues.index.options());
-  const Tensor follows_break =
-      (residues.index != residues.index.roll(1) + 1) | (residues.mask != residues.mask.roll(1));
+  const Tensor follows_break = (residues.index != residues.index.roll(1) + 1) |
+                               (residues.chain != residues.chain.roll(1)) |
+                               (residues.mask != residues.mask.roll(1));
   const Tensor segment_start = std::get<0>((position * follows_break).cummax(0));
   return (position - segment_start).remainder(group_size);
 }

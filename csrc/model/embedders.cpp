@@ -4,25 +4,41 @@
 
 namespace pleat {
 
+Tensor relative_positions(const Residues& residues, int64_t limit, Variant variant,
+                          torch::Dtype dtype) {
+  if (variant == Variant::kMonomer) {
+    return one_hot(offset_bins(residues.index, limit), 2 * limit + 1, dtype);
+  }
+  const Tensor same_entity = same(residues.entity);
+  const Tensor places = offset_bins(residues.index, limit, same(residues.chain));
+  const Tensor copies = offset_bins(residues.copy, kMostCopies, same_entity);
+  return torch::cat({one_hot(places, 2 * limit + 2, dtype), same_entity.unsqueeze(-1).to(dtype),
+                     one_hot(copies, 2 * kMostCopies + 2, dtype)},
+                    -1);
+}
+
 InputEmbedderImpl::InputEmbedderImpl(int64_t msa_channels, int64_t pair_channels,
-                                     int64_t max_relative_position, int64_t atom_channels)
-    : max_relative_position_(max_relative_position),
-      target_(register_module("target", Linear(kTargetFeatures + atom_channels, msa_channels))),
+                                     int64_t max_relative_position, int64_t atom_channels,
+                                     Variant variant)
+    : variant_(variant),
+      max_relative_position_(max_relative_position),
+      // The monomer's first feature is a flag for chain breaks, which is always zero.
+      type_features_(bio::kResidueTypes + (variant == Variant::kMonomer ? 1 : 0)),
+      target_(register_module("target", Linear(type_features_ + atom_channels, msa_channels))),
       msa_(register_module("msa", Linear(kMsaFeatures, msa_channels))),
-      left_(register_module("left", Linear(kTargetFeatures + atom_channels, pair_channels))),
-      right_(register_module("right", Linear(kTargetFeatures + atom_channels, pair_channels))),
-      relative_position_(register_module("relative_position",
-                                         Linear(2 * max_relative_position + 1, pair_channels))) {}
+      left_(register_module("left", Linear(type_features_ + atom_channels, pair_channels))),
+      right_(register_module("right", Linear(type_features_ + atom_channels, pair_channels))),
+      relative_position_(register_module(
+          "relative_position",
+          Linear(count_relative_features(max_relative_position, variant), pair_channels))) {}
 
 MsaAndPair InputEmbedderImpl::forward(const Residues& residues, const MsaSample& sample,
                                       const Context& context, const Tensor& pooled_atoms) {
-  const Tensor types = one_hot(residues.type + 1, kTargetFeatures, context.dtype);
+  const int64_t first_type = type_features_ - bio::kResidueTypes;
+  const Tensor types = one_hot(residues.type + first_type, type_features_, context.dtype);
   const Tensor target = pooled_atoms.defined() ? torch::cat({types, pooled_atoms}, -1) : types;
-  const int64_t limit = max_relative_position_;
-  const Tensor offset = (residues.index.unsqueeze(1) - residues.index).clamp(-limit, limit);
-
-  const Tensor pair =
-      relative_position_(one_hot(offset + limit, 2 * limit + 1, context.dtype), context);
+  const Tensor pair = relative_position_(
+      relative_positions(residues, max_relative_position_, variant_, context.dtype), context);
   return {.msa = msa_(sample.features.to(context.dtype), context) + target_(target, context),
           .pair = pair + left_(target, context).unsqueeze(1) + right_(target, context)};
 }
@@ -48,9 +64,11 @@ MsaAndPair RecyclingEmbedderImpl::forward(const MsaAndPair& input, std::optional
       .pair = input.pair + (distances_(distances, context) + pair_norm_(previous->pair, context))};
 }
 
-ExtraMsaStackImpl::ExtraMsaStackImpl(const EvoformerConfig& config, int64_t pair_channels)
+ExtraMsaStackImpl::ExtraMsaStackImpl(const EvoformerConfig& config, int64_t pair_channels,
+                                     Variant variant)
     : embedding(register_module("embedding", Linear(bio::kTokens + 2, config.msa_channels))),
-      stack(register_module("stack", Evoformer(config, pair_channels, Queries::kGlobal))) {}
+      stack(register_module("stack", Evoformer(config, pair_channels, Queries::kGlobal, variant))) {
+}
 
 Tensor ExtraMsaStackImpl::forward(const MsaSample& sample, Tensor pair, const Tensor& pair_mask,
                                   const Context& context) {

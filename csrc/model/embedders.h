@@ -3,17 +3,26 @@
 #include "data/batch.h"
 #include "model/distance_bins.h"
 #include "model/evoformer.h"
+#include "model/relative_position.h"
 
 namespace pleat {
 
-/// An always-zero chain-break flag, then the one-hot residue type.
-inline constexpr int64_t kTargetFeatures = 22;
+/// [residue, residue, feature]: the one-hot offset along the chain, up to `limit` either way
+/// (Jumper et al. 2021, Algorithm 4). The multimer has one more class for pairs from different
+/// chains, a flag for the same entity, and the offset between copies, encoded likewise.
+Tensor relative_positions(const Residues& residues, int64_t limit, Variant variant,
+                          torch::Dtype dtype);
 
-/// The first MSA and pair representations (Jumper et al. 2021, Algorithms 3 and 4).
+constexpr int64_t count_relative_features(int64_t limit, Variant variant) {
+  return variant == Variant::kMultimer ? (2 * limit + 2) + 1 + (2 * kMostCopies + 2)
+                                       : 2 * limit + 1;
+}
+
+/// The first MSA and pair representations (Jumper et al. 2021, Algorithm 3).
 class InputEmbedderImpl : public torch::nn::Module {
  public:
   InputEmbedderImpl(int64_t msa_channels, int64_t pair_channels, int64_t max_relative_position,
-                    int64_t atom_channels = 0);
+                    int64_t atom_channels, Variant variant);
 
   /// `pooled_atoms`, [residue, atom channel], joins the target features if there are such channels
   /// (Abramson et al. 2024, Algorithm 2).
@@ -21,7 +30,9 @@ class InputEmbedderImpl : public torch::nn::Module {
                      const Tensor& pooled_atoms = {});
 
  private:
+  Variant variant_;
   int64_t max_relative_position_;
+  int64_t type_features_;
   Linear target_;
   Linear msa_;
   Linear left_;
@@ -56,7 +67,7 @@ TORCH_MODULE(RecyclingEmbedder);
 /// Updates the pair representation from the rows that are no cluster centre (Algorithm 18).
 class ExtraMsaStackImpl : public torch::nn::Module {
  public:
-  ExtraMsaStackImpl(const EvoformerConfig& config, int64_t pair_channels);
+  ExtraMsaStackImpl(const EvoformerConfig& config, int64_t pair_channels, Variant variant);
 
   Tensor forward(const MsaSample& sample, Tensor pair, const Tensor& pair_mask,
                  const Context& context);

@@ -5,7 +5,7 @@
 namespace pleat {
 
 EvoformerBlockImpl::EvoformerBlockImpl(const EvoformerConfig& config, int64_t pair_channels,
-                                       Queries queries)
+                                       Queries queries, Variant variant)
     : row_attention(config.row_attention, config.msa_channels, pair_channels),
       column_attention(config.column_attention, config.msa_channels, queries),
       msa_transition(config.msa_channels, config.msa_transition_factor),
@@ -14,7 +14,8 @@ EvoformerBlockImpl::EvoformerBlockImpl(const EvoformerConfig& config, int64_t pa
       incoming_multiplication(config.triangle_multiplication, pair_channels, ops::Edges::kIncoming),
       starting_attention(config.triangle_attention, pair_channels, Node::kStarting),
       ending_attention(config.triangle_attention, pair_channels, Node::kEnding),
-      pair_transition(pair_channels, config.pair_transition_factor) {
+      pair_transition(pair_channels, config.pair_transition_factor),
+      variant_(variant) {
   register_module("row_attention", row_attention);
   register_module("column_attention", column_attention);
   register_module("msa_transition", msa_transition);
@@ -29,11 +30,16 @@ EvoformerBlockImpl::EvoformerBlockImpl(const EvoformerConfig& config, int64_t pa
 MsaAndPair EvoformerBlockImpl::forward(MsaAndPair input, const MsaAndPair& masks,
                                        const Context& context) {
   auto [msa, pair] = std::move(input);
+  if (variant_ == Variant::kMultimer) {
+    pair = outer_product_mean(msa, masks.msa, pair, context);
+  }
   msa = row_attention(msa, masks.msa, pair, context);
   msa = column_attention(msa, masks.msa, context);
   msa = msa_transition(msa, context);
 
-  pair = outer_product_mean(msa, masks.msa, pair, context);
+  if (variant_ == Variant::kMonomer) {
+    pair = outer_product_mean(msa, masks.msa, pair, context);
+  }
   pair = outgoing_multiplication(pair, masks.pair, context);
   pair = incoming_multiplication(pair, masks.pair, context);
   pair = starting_attention(pair, masks.pair, context);
@@ -41,9 +47,10 @@ MsaAndPair EvoformerBlockImpl::forward(MsaAndPair input, const MsaAndPair& masks
   return {msa, pair_transition(pair, context)};
 }
 
-EvoformerImpl::EvoformerImpl(const EvoformerConfig& config, int64_t pair_channels, Queries queries)
+EvoformerImpl::EvoformerImpl(const EvoformerConfig& config, int64_t pair_channels, Queries queries,
+                             Variant variant)
     : blocks(register_list<EvoformerBlock>(*this, "blocks", config.blocks, config, pair_channels,
-                                           queries)) {}
+                                           queries, variant)) {}
 
 MsaAndPair EvoformerImpl::forward(MsaAndPair state, const MsaAndPair& masks,
                                   const Context& context) {

@@ -5,6 +5,7 @@
 #include "model/transition.h"
 #include "model/triangle_attention.h"
 #include "model/triangle_multiplication.h"
+#include "model/variant.h"
 
 namespace pleat {
 
@@ -39,10 +40,11 @@ struct MsaAndPair {
 };
 
 /// One block of the Evoformer (Jumper et al. 2021, Algorithm 6) or, with global queries, of the
-/// extra-MSA stack (Algorithm 18).
+/// extra-MSA stack (Algorithm 18). In the multimer, the outer product mean comes first.
 class EvoformerBlockImpl : public torch::nn::Module {
  public:
-  EvoformerBlockImpl(const EvoformerConfig& config, int64_t pair_channels, Queries queries);
+  EvoformerBlockImpl(const EvoformerConfig& config, int64_t pair_channels, Queries queries,
+                     Variant variant = Variant::kMonomer);
 
   MsaAndPair forward(MsaAndPair input, const MsaAndPair& masks, const Context& context);
 
@@ -55,12 +57,16 @@ class EvoformerBlockImpl : public torch::nn::Module {
   TriangleAttention starting_attention;
   TriangleAttention ending_attention;
   Transition pair_transition;
+
+ private:
+  Variant variant_;
 };
 TORCH_MODULE(EvoformerBlock);
 
 class EvoformerImpl : public torch::nn::Module {
  public:
-  EvoformerImpl(const EvoformerConfig& config, int64_t pair_channels, Queries queries);
+  EvoformerImpl(const EvoformerConfig& config, int64_t pair_channels, Queries queries,
+                Variant variant);
 
   MsaAndPair forward(MsaAndPair state, const MsaAndPair& masks, const Context& context);
 

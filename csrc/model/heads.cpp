@@ -4,12 +4,14 @@
 
 namespace pleat {
 
-HeadsImpl::HeadsImpl(const HeadsConfig& config, const HeadInputs<int64_t>& channels)
+HeadsImpl::HeadsImpl(const HeadsConfig& config, const HeadInputs<int64_t>& channels,
+                     Variant variant)
     : config_(config) {
   const int64_t hidden = config.plddt_channels;
+  const int64_t tokens = bio::kTokens - (variant == Variant::kMultimer ? 1 : 0);
   distogram_ =
       register_module("distogram", Linear(channels.pair, config.distogram.count, Init::kZero));
-  masked_msa_ = register_module("masked_msa", Linear(channels.msa, bio::kTokens, Init::kZero));
+  masked_msa_ = register_module("masked_msa", Linear(channels.msa, tokens, Init::kZero));
   plddt_norm_ = register_module("plddt_norm", LayerNorm(channels.structure));
   plddt_first_ = register_module("plddt_first", Linear(channels.structure, hidden, Init::kRelu));
   plddt_second_ = register_module("plddt_second", Linear(hidden, hidden, Init::kRelu));

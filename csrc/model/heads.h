@@ -2,6 +2,7 @@
 
 #include "model/distance_bins.h"
 #include "model/layers.h"
+#include "model/variant.h"
 
 namespace pleat {
 
@@ -37,7 +38,7 @@ struct DistanceLogits {
 
 struct Logits {
   DistanceLogits distogram;
-  Tensor masked_msa;  ///< [sequence, residue, 23]
+  Tensor masked_msa;  ///< [sequence, residue, token]; the multimer leaves the mask token out
   Tensor plddt;       ///< [residue, bin]
   Tensor resolved;    ///< [residue, 37]
   std::optional<DistanceLogits> pae;
@@ -46,7 +47,7 @@ struct Logits {
 /// The auxiliary heads (Jumper et al. 2021, Supplement 1.9.6 to 1.9.10), in float32.
 class HeadsImpl : public torch::nn::Module {
  public:
-  HeadsImpl(const HeadsConfig& config, const HeadInputs<int64_t>& channels);
+  HeadsImpl(const HeadsConfig& config, const HeadInputs<int64_t>& channels, Variant variant);
 
   Logits forward(const HeadInputs<Tensor>& inputs, const Context& context);
 

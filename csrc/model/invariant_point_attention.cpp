@@ -14,13 +14,15 @@ constexpr double kMaskPenalty = 1e5;
 }  // namespace
 
 InvariantPointAttentionImpl::InvariantPointAttentionImpl(const PointAttentionConfig& config,
-                                                         int64_t channels, int64_t pair_channels)
+                                                         int64_t channels, int64_t pair_channels,
+                                                         Bias scalar_bias)
     : config_(config) {
   const auto [heads, keys, values, key_points, value_points] = config;
   const double softplus_is_one = std::log(std::numbers::e - 1);
   point_weights_ = register_parameter("point_weights", torch::full({heads}, softplus_is_one));
-  query_ = register_module("query", Linear(channels, heads * keys));
-  key_value_ = register_module("key_value", Linear(channels, heads * (keys + values)));
+  query_ = register_module("query", Linear(channels, heads * keys, Init::kLeCun, scalar_bias));
+  key_value_ = register_module(
+      "key_value", Linear(channels, heads * (keys + values), Init::kLeCun, scalar_bias));
   query_points_ = register_module("query_points", Linear(channels, 3 * heads * key_points));
   key_value_points_ = register_module("key_value_points",
                                       Linear(channels, 3 * heads * (key_points + value_points)));

@@ -26,8 +26,9 @@ struct PointAttentionConfig {
 /// Invariant point attention (Jumper et al. 2021, Algorithm 22).
 class InvariantPointAttentionImpl : public torch::nn::Module {
  public:
+  /// `scalar_bias` is that of the scalar queries, keys and values, which the multimer goes without.
   InvariantPointAttentionImpl(const PointAttentionConfig& config, int64_t channels,
-                              int64_t pair_channels);
+                              int64_t pair_channels, Bias scalar_bias = Bias::kWith);
 
   /// The part of the logits that frames do not change, so all layers share it: [head, residue,
   /// residue]. pair: [residue, residue, channel]; mask: [residue].

@@ -5,16 +5,8 @@ namespace {
 
 /// Offsets are clipped to these. The bin after theirs is for pairs that have no offset.
 constexpr int64_t kMostPositions = 32;
-constexpr int64_t kMostCopies = 2;
 constexpr int64_t kPositionBins = 2 * kMostPositions + 2;
 constexpr int64_t kCopyBins = 2 * kMostCopies + 2;
-
-Tensor same(const Tensor& index) { return index.unsqueeze(1) == index; }
-
-Tensor offset_bins(const Tensor& index, int64_t most, const Tensor& comparable) {
-  const Tensor bins = (index.unsqueeze(1) - index).clamp(-most, most) + most;
-  return bins.masked_fill(~comparable, 2 * most + 1);
-}
 
 /// The encoding of each pair that can occur: [place × copy bin, channel]. The places are the bins
 /// of residues, and then the bins of tokens within one residue.
@@ -26,6 +18,13 @@ Tensor encodings(const Tensor& weight) {
 }
 
 }  // namespace
+
+Tensor same(const Tensor& index) { return index.unsqueeze(1) == index; }
+
+Tensor offset_bins(const Tensor& index, int64_t most, const Tensor& comparable) {
+  const Tensor bins = (index.unsqueeze(1) - index).clamp(-most, most) + most;
+  return comparable.defined() ? bins.masked_fill(~comparable, 2 * most + 1) : bins;
+}
 
 RelativePositionEncodingImpl::RelativePositionEncodingImpl(int64_t channels)
     : features_(register_module("features", Linear(2 * kPositionBins + 1 + kCopyBins, channels,

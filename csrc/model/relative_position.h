@@ -4,6 +4,16 @@
 
 namespace pleat {
 
+/// Offsets between the copies of an entity are clipped to this.
+inline constexpr int64_t kMostCopies = 2;
+
+/// [token, token]: whether two have the same `index` [token].
+Tensor same(const Tensor& index);
+
+/// [token, token]: the difference in `index` [token], clipped to `most` either way, as bins from 0
+/// to 2 * most. Pairs that are not `comparable`, if that is given, get the bin after these.
+Tensor offset_bins(const Tensor& index, int64_t most, const Tensor& comparable = {});
+
 /// Where each token is in a complex. All are [token], int64.
 struct TokenPlaces {
   Tensor chain;

@@ -3,9 +3,12 @@
 namespace pleat {
 
 StructureModuleImpl::StructureModuleImpl(const StructureModuleConfig& config,
-                                         int64_t single_channels, int64_t pair_channels)
+                                         int64_t single_channels, int64_t pair_channels,
+                                         Variant variant)
     : attention(register_module(
-          "attention", InvariantPointAttention(config.attention, config.channels, pair_channels))),
+          "attention",
+          InvariantPointAttention(config.attention, config.channels, pair_channels,
+                                  variant == Variant::kMultimer ? Bias::kWithout : Bias::kWith))),
       config_(config),
       single_norm_(register_module("single_norm", LayerNorm(single_channels))),
       pair_norm_(register_module("pair_norm", LayerNorm(pair_channels))),

@@ -3,6 +3,7 @@
 #include "model/backbone_frames.h"
 #include "model/invariant_point_attention.h"
 #include "model/torsion_network.h"
+#include "model/variant.h"
 
 namespace pleat {
 
@@ -41,7 +42,7 @@ struct Fold {
 class StructureModuleImpl : public torch::nn::Module {
  public:
   StructureModuleImpl(const StructureModuleConfig& config, int64_t single_channels,
-                      int64_t pair_channels);
+                      int64_t pair_channels, Variant variant = Variant::kMonomer);
 
   /// trunk_single: [residue, channel]; trunk_pair: [residue, residue, channel].
   Fold forward(const Tensor& trunk_single, const Tensor& trunk_pair, const Residues& residues,

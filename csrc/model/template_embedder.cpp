@@ -1,36 +1,51 @@
 #include "model/template_embedder.h"
 
-#include "bio/residues.h"
 #include "ops/attention.h"
 
 namespace pleat {
 namespace {
 
-/// Residue type, torsions, alternate torsions, torsion mask.
-constexpr int64_t kTorsionFeatures = kTemplateTypes + 5 * bio::kTorsions;
+/// The multimer's mean is over this many templates, however few of them are real.
+constexpr int64_t kTemplateSlots = 4;
 
-/// [residue, residue, feature] of one template.
-Tensor pair_features(const Tensor& types, const Atoms& atom37, const DistanceBins& bins,
-                     torch::Dtype dtype) {
-  const int64_t count = types.size(0);
-  const auto both = [&](const Tensor& mask) { return mask.outer(mask).unsqueeze(-1).to(dtype); };
-  const Atoms beta = beta_carbons(types, atom37);
-  const Tensor type = one_hot(types, kTemplateTypes, dtype);
-  const Tensor has_backbone = both(atom37.mask.slice(-1, bio::kN, bio::kC + 1).amin(-1));
-  return torch::cat({bins.encode(beta.positions, dtype), both(beta.mask),
-                     type.expand({count, count, -1}), type.unsqueeze(1).expand({count, count, -1}),
-                     type.new_zeros({count, count, 3}), has_backbone},
-                    -1)
-      .mul_(has_backbone);
+Atoms atoms_of(const Templates& templates, int64_t index) {
+  return {templates.atom37.positions[index], templates.atom37.mask[index]};
+}
+
+/// The one layer that gives the sum of `layers` from their inputs side by side.
+ops::Affine join(const std::vector<Linear>& layers) {
+  std::vector<Tensor> weights;
+  std::vector<Tensor> biases;
+  for (const Linear& layer : layers) {
+    weights.push_back(layer->affine.weight);
+    biases.push_back(layer->affine.bias);
+  }
+  return {torch::cat(weights, 1), torch::stack(biases).sum(0)};
 }
 
 }  // namespace
 
 TemplatePairEmbedderImpl::TemplatePairEmbedderImpl(const TemplateConfig& config,
-                                                   int64_t pair_channels)
-    : stack(register_module("stack", TemplatePairStack(config.pair_stack))), config_(config) {
-  const int64_t features = config.distances.count + kTemplatePairFeatures;
+                                                   int64_t pair_channels, Variant variant)
+    : stack(register_module("stack", TemplatePairStack(config.pair_stack, variant))),
+      config_(config),
+      variant_(variant) {
   const int64_t channels = config.pair_stack.channels;
+  if (variant == Variant::kMultimer) {
+    const auto list = register_module("embeddings", std::make_shared<torch::nn::Module>());
+    const auto add_embedding = [&](int64_t width) {
+      embeddings_.emplace_back(list->register_module(std::to_string(embeddings_.size()),
+                                                     Linear(width, channels, Init::kRelu)));
+    };
+    add_embedding(config.distances.count);
+    std::ranges::for_each(kTemplatePairWidths, add_embedding);
+    query_norm_ = register_module("query_norm", LayerNorm(pair_channels));
+    query_ = register_module("query", Linear(pair_channels, channels, Init::kRelu));
+    norm_ = register_module("norm", LayerNorm(channels));
+    output_ = register_module("output", Linear(channels, pair_channels, Init::kRelu));
+    return;
+  }
+  const int64_t features = config.distances.count + kTemplatePairFeatures;
   const int64_t width = config.pointwise_heads * config.pointwise_head_channels;
   embedding_ = register_module("embedding", Linear(features, channels, Init::kRelu));
   norm_ = register_module("norm", LayerNorm(channels));
@@ -41,13 +56,22 @@ TemplatePairEmbedderImpl::TemplatePairEmbedderImpl(const TemplateConfig& config,
 }
 
 Tensor TemplatePairEmbedderImpl::forward(const Templates& templates, const Tensor& pair,
-                                         const Tensor& pair_mask, const Context& context) {
+                                         const Tensor& pair_mask, const Context& context,
+                                         const Tensor& chain) {
+  if (variant_ == Variant::kMultimer) {
+    return add_mean(templates, chain, pair, pair_mask, context);
+  }
+  return templates.count() > 0 ? attend(templates, pair, pair_mask, context) : pair;
+}
+
+Tensor TemplatePairEmbedderImpl::attend(const Templates& templates, const Tensor& pair,
+                                        const Tensor& pair_mask, const Context& context) {
   std::vector<Tensor> keys;
   std::vector<Tensor> values;
   for (int64_t t = 0; t < templates.count(); ++t) {
-    const Atoms atoms{templates.atom37.positions[t], templates.atom37.mask[t]};
-    Tensor embedded = embedding_(
-        pair_features(templates.type[t], atoms, config_.distances, context.dtype), context);
+    Tensor embedded = embedding_(monomer_pair_features(templates.type[t], atoms_of(templates, t),
+                                                       config_.distances, context.dtype),
+                                 context);
     embedded = norm_(stack(std::move(embedded), pair_mask, context.at(t)), context);
     keys.push_back(key_(embedded, context));
     values.push_back(value_(embedded, context));
@@ -68,19 +92,40 @@ Tensor TemplatePairEmbedderImpl::forward(const Templates& templates, const Tenso
   return pair.addcmul(update.view_as(pair), templates.mask.amax().to(context.dtype));
 }
 
-TemplateTorsionEmbedderImpl::TemplateTorsionEmbedderImpl(int64_t msa_channels)
-    : hidden_(register_module("hidden", Linear(kTorsionFeatures, msa_channels, Init::kRelu))),
+Tensor TemplatePairEmbedderImpl::add_mean(const Templates& templates, const Tensor& chain,
+                                          const Tensor& pair, const Tensor& pair_mask,
+                                          const Context& context) {
+  const ops::Affine embedding = join(embeddings_);
+  const Tensor query = query_->after(query_norm_, pair, context);
+  const auto embed = [&](int64_t slot, const Tensor& types, const Atoms& atoms) {
+    Tensor embedded = multimer_pair_features(types, atoms, chain, config_.distances, context.dtype);
+    embedded = query + ops::run(ops::Linear{embedded, {}, embedding}, context.kernels);
+    return norm_(stack(std::move(embedded), pair_mask, context.at(slot)), context);
+  };
+
+  const int64_t count = templates.count();
+  Tensor sum = torch::zeros_like(query);
+  for (int64_t t = 0; t < count; ++t) {
+    sum = sum + embed(t, templates.type[t], atoms_of(templates, t));
+  }
+  if (count < kTemplateSlots) {  // Empty slots are all alike, so one stands for all.
+    const Tensor none = torch::zeros({chain.size(0), bio::kAtom37, 3}, chain.device());
+    sum = sum.add(embed(count, torch::zeros_like(chain), {none, none.select(-1, 0)}),
+                  kTemplateSlots - count);
+  }
+  return pair + output_((sum / std::max(count, kTemplateSlots)).relu(), context);
+}
+
+TemplateTorsionEmbedderImpl::TemplateTorsionEmbedderImpl(int64_t msa_channels, Variant variant)
+    : variant_(variant),
+      hidden_(register_module("hidden",
+                              Linear(count_torsion_features(variant), msa_channels, Init::kRelu))),
       output_(register_module("output", Linear(msa_channels, msa_channels, Init::kRelu))) {}
 
-TemplateTorsionEmbedderImpl::Rows TemplateTorsionEmbedderImpl::forward(const Templates& templates,
-                                                                       const Context& context) {
-  const Torsions torsions = measure_torsions(templates.type, templates.atom37);
-  const Tensor features =
-      torch::cat({one_hot(templates.type, kTemplateTypes, torch::kFloat32),
-                  torsions.angles.flatten(-2), torsions.alternate.flatten(-2), torsions.mask},
-                 -1);
-  return {output_(hidden_(features.to(context.dtype), context).relu(), context),
-          torsions.mask.select(-1, kPsi)};
+TemplateRows TemplateTorsionEmbedderImpl::forward(const Templates& templates,
+                                                  const Context& context) {
+  const auto [features, mask] = torsion_features(templates, variant_);
+  return {output_(hidden_(features.to(context.dtype), context).relu(), context), mask};
 }
 
 }  // namespace pleat

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "data/batch.h"
-#include "model/distance_bins.h"
+#include "model/template_features.h"
 #include "model/template_pair_stack.h"
 
 namespace pleat {
@@ -10,7 +9,7 @@ struct TemplateConfig {
   bool enabled = true;
   DistanceBins distances{.count = 39, .first_edge = 3.25, .last_edge = 50.75};
   TemplatePairStackConfig pair_stack;
-  int64_t pointwise_heads = 4;
+  int64_t pointwise_heads = 4;  ///< The multimer has no such attention
   int64_t pointwise_head_channels = 16;
 
   void describe(Settings& settings) {
@@ -22,45 +21,49 @@ struct TemplateConfig {
   }
 };
 
-/// Residue types, unknown and gap.
-inline constexpr int64_t kTemplateTypes = 22;
-/// Besides distances: two masks, two residue types and an unused unit vector.
-inline constexpr int64_t kTemplatePairFeatures = 2 + 2 * kTemplateTypes + 3;
-
-/// Updates the pair representation from the templates (Jumper et al. 2021, Algorithm 2, lines 9 to
-/// 13): one pair stack for all of them, then pointwise attention (Algorithm 17).
+/// Updates the pair representation from the templates, which all go through one pair stack. The
+/// monomer then attends to them (Jumper et al. 2021, Algorithm 2, lines 9 to 13, and Algorithm 17).
+/// The multimer gives the stack the query's pair representation too, and takes the mean.
 class TemplatePairEmbedderImpl : public torch::nn::Module {
  public:
-  TemplatePairEmbedderImpl(const TemplateConfig& config, int64_t pair_channels);
+  TemplatePairEmbedderImpl(const TemplateConfig& config, int64_t pair_channels, Variant variant);
 
+  /// Only the multimer reads `chain`: [residue].
   Tensor forward(const Templates& templates, const Tensor& pair, const Tensor& pair_mask,
-                 const Context& context);
+                 const Context& context, const Tensor& chain = {});
 
   TemplatePairStack stack;
 
  private:
+  Tensor attend(const Templates& templates, const Tensor& pair, const Tensor& pair_mask,
+                const Context& context);
+  Tensor add_mean(const Templates& templates, const Tensor& chain, const Tensor& pair,
+                  const Tensor& pair_mask, const Context& context);
+
   TemplateConfig config_;
-  Linear embedding_{nullptr};
+  Variant variant_;
   LayerNorm norm_{nullptr};
   Linear query_{nullptr};
+  Linear output_{nullptr};
+  // The monomer's.
+  Linear embedding_{nullptr};
   Linear key_{nullptr};
   Linear value_{nullptr};
-  Linear output_{nullptr};
+  // The multimer's, which has a layer for each feature.
+  std::vector<Linear> embeddings_;
+  LayerNorm query_norm_{nullptr};
 };
 TORCH_MODULE(TemplatePairEmbedder);
 
 /// Turns each template's torsions into a row of the MSA (Algorithm 2, lines 7 and 8).
 class TemplateTorsionEmbedderImpl : public torch::nn::Module {
  public:
-  explicit TemplateTorsionEmbedderImpl(int64_t msa_channels);
+  TemplateTorsionEmbedderImpl(int64_t msa_channels, Variant variant);
 
-  struct Rows {
-    Tensor values;  ///< [template, residue, channel]
-    Tensor mask;    ///< [template, residue]
-  };
-  Rows forward(const Templates& templates, const Context& context);
+  TemplateRows forward(const Templates& templates, const Context& context);
 
  private:
+  Variant variant_;
   Linear hidden_;
   Linear output_;
 };

@@ -4,8 +4,9 @@
 
 namespace pleat {
 
-TemplatePairBlockImpl::TemplatePairBlockImpl(const TemplatePairStackConfig& config)
-    : starting_attention_(config.triangle_attention, config.channels, Node::kStarting),
+TemplatePairBlockImpl::TemplatePairBlockImpl(const TemplatePairStackConfig& config, Variant variant)
+    : variant_(variant),
+      starting_attention_(config.triangle_attention, config.channels, Node::kStarting),
       ending_attention_(config.triangle_attention, config.channels, Node::kEnding),
       outgoing_multiplication_(config.triangle_multiplication, config.channels,
                                ops::Edges::kOutgoing),
@@ -20,15 +21,23 @@ TemplatePairBlockImpl::TemplatePairBlockImpl(const TemplatePairStackConfig& conf
 }
 
 Tensor TemplatePairBlockImpl::forward(Tensor pair, const Tensor& mask, const Context& context) {
-  pair = starting_attention_(pair, mask, context);
-  pair = ending_attention_(pair, mask, context);
+  const auto attend = [&] {
+    pair = starting_attention_(pair, mask, context);
+    pair = ending_attention_(pair, mask, context);
+  };
+  if (variant_ == Variant::kMonomer) {
+    attend();
+  }
   pair = outgoing_multiplication_(pair, mask, context);
   pair = incoming_multiplication_(pair, mask, context);
+  if (variant_ == Variant::kMultimer) {
+    attend();
+  }
   return transition_(pair, context);
 }
 
-TemplatePairStackImpl::TemplatePairStackImpl(const TemplatePairStackConfig& config)
-    : blocks_(register_list<TemplatePairBlock>(*this, "blocks", config.blocks, config)) {}
+TemplatePairStackImpl::TemplatePairStackImpl(const TemplatePairStackConfig& config, Variant variant)
+    : blocks_(register_list<TemplatePairBlock>(*this, "blocks", config.blocks, config, variant)) {}
 
 Tensor TemplatePairStackImpl::forward(Tensor pair, const Tensor& mask, const Context& context) {
   for (int64_t index = 0; const TemplatePairBlock& block : blocks_) {

@@ -3,6 +3,7 @@
 #include "model/transition.h"
 #include "model/triangle_attention.h"
 #include "model/triangle_multiplication.h"
+#include "model/variant.h"
 
 namespace pleat {
 
@@ -22,15 +23,18 @@ struct TemplatePairStackConfig {
   }
 };
 
-/// One block of the template pair stack (Jumper et al. 2021, Algorithm 16).
+/// One block of the template pair stack (Jumper et al. 2021, Algorithm 16). In the multimer, the
+/// multiplications come before the attention.
 class TemplatePairBlockImpl : public torch::nn::Module {
  public:
-  explicit TemplatePairBlockImpl(const TemplatePairStackConfig& config);
+  explicit TemplatePairBlockImpl(const TemplatePairStackConfig& config,
+                                 Variant variant = Variant::kMonomer);
 
   /// pair: [residue, residue, channel], of one template; mask: [residue, residue].
   Tensor forward(Tensor pair, const Tensor& mask, const Context& context);
 
  private:
+  Variant variant_;
   TriangleAttention starting_attention_;
   TriangleAttention ending_attention_;
   TriangleMultiplication outgoing_multiplication_;
@@ -41,7 +45,7 @@ TORCH_MODULE(TemplatePairBlock);
 
 class TemplatePairStackImpl : public torch::nn::Module {
  public:
-  explicit TemplatePairStackImpl(const TemplatePairStackConfig& config);
+  TemplatePairStackImpl(const TemplatePairStackConfig& config, Variant variant);
 
   Tensor forward(Tensor pair, const Tensor& mask, const Context& context);
 

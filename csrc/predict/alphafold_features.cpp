@@ -2,14 +2,18 @@
 
 #include "base/error.h"
 #include "bio/residues.h"
-#include "model/template_embedder.h"
+#include "data/complex.h"
+#include "data/features.h"
+#include "model/template_features.h"
+#include "weights/name_prefixes.h"
 
 namespace pleat {
 namespace {
 
-/// One pass's slice of each array, checked.
+/// Each array whole, or one pass's slice of it, checked.
 class Slice {
  public:
+  explicit Slice(const TensorFile& file) : file_(file) {}
   Slice(const TensorFile& file, int64_t pass, int64_t passes)
       : file_(file), pass_(pass), passes_(passes) {}
 
@@ -37,13 +41,16 @@ class Slice {
 
  private:
   Tensor get(std::string_view name, std::vector<int64_t> shape) const {
+    if (!pass_) {
+      return file_.at(name, shape);
+    }
     shape.insert(shape.begin(), passes_);
-    return file_.at(name, shape)[pass_];
+    return file_.at(name, shape)[*pass_];
   }
 
   const TensorFile& file_;
-  int64_t pass_;
-  int64_t passes_;
+  std::optional<int64_t> pass_;
+  int64_t passes_ = 0;
 };
 
 MsaSample read_msa(const Slice& slice, int64_t residues) {
@@ -62,37 +69,128 @@ MsaSample read_msa(const Slice& slice, int64_t residues) {
   return sample;
 }
 
-Templates read_templates(const Slice& slice, int64_t residues) {
-  const Tensor mask = slice.reals("template_mask", {-1});
-  const int64_t count = mask.size(0);
-  return {.mask = mask,
-          .type = slice.classes("template_aatype", {count, residues}, kTemplateTypes),
-          .atom37 = {slice.reals("template_all_atom_positions", {count, residues, bio::kAtom37, 3}),
-                     slice.reals("template_all_atom_masks", {count, residues, bio::kAtom37})}};
+/// What the multimer's own sampler gave one pass.
+MsaSample read_recorded_msa(const Slice& slice, int64_t residues) {
+  MsaSample sample{.mask = slice.reals("sampled/msa_mask", {-1, residues}),
+                   .extra_mask = slice.reals("sampled/extra_msa_mask", {-1, residues})};
+  sample.features = slice.reals("sampled/msa_feat", {sample.mask.size(0), residues, kMsaFeatures});
+  const Tensor extra = slice.reals("sampled/extra_msa_feat",
+                                   {sample.extra_mask.size(0), residues, bio::kTokens + 2});
+  sample.extra_tokens = extra.slice(-1, 0, bio::kTokens).argmax(-1).to(torch::kUInt8);
+  sample.extra_deletions = extra.slice(-1, bio::kTokens).contiguous();
+  return sample;
 }
 
-}  // namespace
+Templates read_templates(const Slice& slice, std::string_view atom_mask, int64_t residues) {
+  const Tensor type = slice.classes("template_aatype", {-1, residues}, kTemplateTypes);
+  const int64_t count = type.size(0);
+  const Atoms atom37{slice.reals("template_all_atom_positions", {count, residues, bio::kAtom37, 3}),
+                     slice.reals(atom_mask, {count, residues, bio::kAtom37})};
+  return {.mask = slice.has("template_mask") ? slice.reals("template_mask", {count})
+                                             : atom37.mask.amax({1, 2}),
+          .type = type,
+          .atom37 = atom37};
+}
 
-Batch from_alphafold_features(const TensorFile& file) {
-  if (file.tensors.contains("asym_id")) {
-    fail("{}: these are AlphaFold-Multimer features; Pleat runs the monomer model", file.path);
+Residues read_residues(const Slice& slice, int64_t count) {
+  const auto numbers = [&](std::string_view name) {  // The multimer's count from 1.
+    return slice.has("asym_id") ? slice.integers(name, {count}) - 1
+                                : torch::zeros({count}, torch::kInt64);
+  };
+  return {.type = slice.classes("aatype", {count}, bio::kResidueTypes),
+          .index = slice.integers("residue_index", {count}),
+          .mask = slice.reals("seq_mask", {count}),
+          .chain = numbers("asym_id"),
+          .entity = numbers("entity_id"),
+          .copy = numbers("sym_id")};
+}
+
+/// The file must have a real residue, a real row in `msa_mask`, and rows in `others`.
+void require_content(const TensorFile& file, std::string_view msa_mask,
+                     std::initializer_list<std::string_view> others = {}) {
+  const auto is_empty = [&](std::string_view name) { return file.at(name).numel() == 0; };
+  if (!file.at("seq_mask").any().item<bool>() || !(file.at(msa_mask) > 0).any().item<bool>() ||
+      std::ranges::any_of(others, is_empty)) {
+    fail("{}: the features are empty", file.path);
   }
+}
+
+Batch read_multimer(const TensorFile& file) {
+  const int64_t residues = file.at("aatype", {-1}).size(0);
+  require_content(file, "sampled/msa_mask", {"sampled/extra_msa_mask"});
+  const Slice whole(file);
+  Batch batch{.residues = read_residues(whole, residues)};
+  const int64_t passes = file.at("sampled/msa_mask", {-1, -1, residues}).size(0);
+  for (int64_t pass = 0; pass < passes; ++pass) {
+    batch.msa.push_back(read_recorded_msa(Slice(file, pass, passes), residues));
+  }
+  if (whole.has("template_aatype")) {
+    batch.templates = read_templates(whole, "template_all_atom_mask", residues);
+  }
+  return batch;
+}
+
+template <typename Value>
+std::vector<Value> to_vector(const Tensor& tensor) {
+  const Tensor values = tensor.to(c10::CppTypeToScalarType<Value>::value).contiguous();
+  return {values.const_data_ptr<Value>(), values.const_data_ptr<Value>() + values.numel()};
+}
+
+/// Without the rows that are padding, and with only these `columns`.
+bio::Alignment read_whole_msa(const Slice& slice, int64_t residues, const Tensor& columns) {
+  const Tensor is_real = slice.reals("msa_mask", {-1, residues}) > 0;
+  const std::vector<int64_t> shape = is_real.sizes().vec();
+  const Tensor rows = is_real.any(1).nonzero();
+  const Tensor tokens = slice.classes("msa", shape, bio::kMaskToken).where(is_real, bio::kGap);
+  const Tensor deletions = slice.reals("deletion_matrix", shape).clamp(0, UINT16_MAX) * is_real;
+  return {.tokens = to_vector<bio::Token>(tokens.index({rows, columns})),
+          .deletions = to_vector<uint16_t>(deletions.index({rows, columns}))};
+}
+
+Example read_unsampled_multimer(const TensorFile& file) {
+  const int64_t count = file.at("aatype", {-1}).size(0);
+  require_content(file, "msa_mask");
+  const Slice whole(file);
+  const Residues residues = read_residues(whole, count);
+  const Tensor real = residues.mask.nonzero().squeeze(1);
+  const auto unpadded = [&](const Tensor& values) { return values.index_select(0, real); };
+
+  Example example{.name = file.path.string(),
+                  .alignment = read_whole_msa(whole, count, real),
+                  .chains = chains_of(residues)};
+  const std::vector types = to_vector<bio::Token>(unpadded(residues.type));
+  for (const bio::Token type : types) {
+    example.alignment.query += bio::kLetters[type];
+  }
+  example.structure = {
+      .id = example.chains.front().id,  // It has no atoms, and keeps the numbering.
+      .sequence = example.alignment.query,
+      .residues = std::vector<bio::ResidueAtoms>(types.size()),
+      .components = bio::standard_components(types),
+      .residue_index = to_vector<int32_t>(unpadded(residues.index))};
+  if (whole.has("template_aatype")) {
+    const auto [mask, type, atom37] = read_templates(whole, "template_all_atom_mask", count);
+    for (int64_t t = 0; t < mask.size(0); ++t) {
+      example.templates.push_back(
+          {to_vector<bio::Token>(unpadded(type[t])),
+           to_residues({unpadded(atom37.positions[t]), unpadded(atom37.mask[t])})});
+    }
+  }
+  return example;
+}
+
+Batch read_monomer(const TensorFile& file) {
   const Tensor& types = file.at("aatype", {-1, -1});
   const int64_t passes = types.size(0);
   const int64_t residues = types.size(1);
-  if (file.at("msa_mask").numel() == 0 || file.at("extra_msa_mask").numel() == 0 ||
-      !file.at("seq_mask", types.sizes()).any().item<bool>()) {
-    fail("{}: the features are empty", file.path);
-  }
+  require_content(file, "msa_mask", {"aatype", "extra_msa_mask"});
   const Slice first(file, 0, passes);
-  Batch batch{.residues = {.type = first.classes("aatype", {residues}, bio::kResidueTypes),
-                           .index = first.integers("residue_index", {residues}),
-                           .mask = first.reals("seq_mask", {residues})}};
+  Batch batch{.residues = read_residues(first, residues)};
   for (int64_t pass = 0; pass < passes; ++pass) {
     batch.msa.push_back(read_msa(Slice(file, pass, passes), residues));
   }
   if (first.has("template_aatype")) {
-    batch.templates = read_templates(first, residues);
+    batch.templates = read_templates(first, "template_all_atom_masks", residues);
   }
   if (first.has("all_atom_positions")) {
     const Atoms atom37{first.reals("all_atom_positions", {residues, bio::kAtom37, 3}),
@@ -102,6 +200,33 @@ Batch from_alphafold_features(const TensorFile& file) {
     batch.labels.emplace(batch.residues.type, atom37, resolution);
   }
   return batch;
+}
+
+}  // namespace
+
+Batch from_alphafold_features(const TensorFile& file) {
+  return file.tensors.contains("asym_id") ? read_multimer(file) : read_monomer(file);
+}
+
+std::variant<Example, Batch> input_from_alphafold_features(const TensorFile& file) {
+  if (file.tensors.contains("asym_id") && !has_prefix(file, "sampled/")) {
+    return read_unsampled_multimer(file);
+  }
+  return from_alphafold_features(file);
+}
+
+std::vector<ChainSpan> chains_of(const Residues& residues) {
+  const Tensor is_real = residues.mask != 0;
+  const std::vector numbers = to_vector<int64_t>(residues.chain.masked_select(is_real).cpu());
+  const std::vector entities = to_vector<int64_t>(residues.entity.masked_select(is_real).cpu());
+  std::vector<ChainSpan> chains;
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    if (i == 0 || numbers[i] != numbers[i - 1]) {
+      chains.push_back({.id = chain_letters(std::ssize(chains)), .entity = entities[i]});
+    }
+    ++chains.back().length;
+  }
+  return chains;
 }
 
 }  // namespace pleat

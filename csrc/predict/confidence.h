@@ -10,11 +10,13 @@ namespace pleat {
 Tensor expected_plddt(const Tensor& logits);
 
 struct AlignedError {
-  Tensor pae;  ///< [aligned residue, scored residue], Å
-  Tensor ptm;  ///< A scalar from 0 to 1 (Jumper et al. 2021, Supplement 1.9.7)
+  Tensor pae;   ///< [aligned residue, scored residue], Å
+  Tensor ptm;   ///< A scalar from 0 to 1 (Jumper et al. 2021, Supplement 1.9.7)
+  Tensor iptm;  ///< The same over pairs from different chains (Evans et al. 2021); 0 for one chain
 };
 
-AlignedError expected_aligned_error(const DistanceLogits& pae);
+/// chain: [residue].
+AlignedError expected_aligned_error(const DistanceLogits& pae, const Tensor& chain);
 
 /// [residue, residue]: the probability of a distance below `limit` Å.
 Tensor contact_probabilities(const DistanceLogits& distogram, double limit);

@@ -2,19 +2,31 @@
 
 #include <fmt/ranges.h>
 
+#include "base/error.h"
+#include "bio/assembly_writer.h"
 #include "metrics/contacts.h"
+#include "predict/alphafold_features.h"
 #include "predict/distogram_folding.h"
 
 namespace pleat {
 namespace {
 
-bio::Chain to_chain(const Tensor& types, const Tensor& indices, const Atoms& atom37) {
-  bio::Chain chain{.id = "A", .residues = to_residues(atom37)};
-  for (int64_t i = 0; i < types.size(0); ++i) {
-    chain.sequence += bio::kLetters[types[i].item<int64_t>()];
-    chain.residue_index.push_back(indices[i].item<int32_t>());
+bio::Chain to_chain(const Residues& residues, const Atoms& atom37) {
+  bio::Chain chain{.residues = to_residues(atom37)};
+  for (int64_t i = 0; i < residues.count(); ++i) {
+    chain.sequence += bio::kLetters[residues.type[i].item<int64_t>()];
+    chain.residue_index.push_back(residues.index[i].item<int32_t>());
   }
   return chain;
+}
+
+/// Of a prediction that has all `chains` as one.
+Prediction cut_into(Prediction joined, std::span<const ChainSpan> chains) {
+  joined.chains = split_chains(joined.chains.front(), chains);
+  for (size_t index = 0; index < chains.size(); ++index) {
+    joined.chains[index].entity = std::to_string(chains[index].entity + 1);
+  }
+  return joined;
 }
 
 /// The chain that the distogram implies. torsions: [residue, 7, 2], of which the chi angles are
@@ -38,14 +50,28 @@ std::span<const float> values_of(const Tensor& tensor) {
   return {tensor.const_data_ptr<float>(), static_cast<size_t>(tensor.numel())};
 }
 
+std::optional<double> Prediction::iptm() const {
+  return aligned_error && chains.size() > 1 ? std::optional(aligned_error->iptm.item<double>())
+                                            : std::nullopt;
+}
+
+double Prediction::ranking_confidence() const {
+  const std::optional<double> interface = iptm();
+  return interface ? 0.8 * *interface + 0.2 * aligned_error.value().ptm.item<double>()
+                   : plddt.mean().item<double>();
+}
+
 bio::Structure Prediction::structure() const {
-  bio::Chain numbered = chain;
-  for (const int32_t index : chain.residue_index) {
-    numbered.numbers.push_back(std::to_string(index + 1));
+  bio::Structure structure{chains};
+  auto confidence = values_of(plddt).begin();
+  for (bio::Chain& chain : structure.chains) {
+    for (const int32_t index : chain.residue_index) {
+      chain.numbers.push_back(std::to_string(index + 1));
+      chain.b_factors.push_back(*confidence++);
+    }
+    chain.components = bio::standard_components(bio::residue_types(chain.sequence));
   }
-  numbered.components = bio::standard_components(bio::residue_types(chain.sequence));
-  std::ranges::copy(values_of(plddt), std::back_inserter(numbered.b_factors));
-  return {{numbered}};
+  return structure;
 }
 
 void Prediction::write(std::string_view name, const Path& folder) const {
@@ -58,7 +84,8 @@ void Prediction::write(std::string_view name, const Path& folder) const {
   }
   write_file(folder / "confidence.json",
              fmt::format("{{\"plddt\": {},\n {}}}\n", to_json(plddt), error));
-  write_file(folder / "model.cif", bio::to_mmcif(name, chain, values_of(plddt)));
+  write_file(folder / "model.cif",
+             bio::to_mmcif(name, bio::to_assembly(structure()), bio::BFactors::kPlddt));
 }
 
 Predictor::Predictor(AlphaFold model, const PredictConfig& config, Execution execution, Seed seed,
@@ -69,56 +96,81 @@ Predictor::Predictor(AlphaFold model, const PredictConfig& config, Execution exe
       seed_(seed),
       components_(std::move(components)) {}
 
-Prediction Predictor::operator()(const Example& example) {
-  const Batch batch = make_batch(example, config_.features,
-                                 {.seed = seed_,
-                                  .passes = config_.recycles + 1,
-                                  .components = model_->atom_encoder ? &components_ : nullptr,
-                                  .with_labels = false});
-  Prediction prediction = (*this)(batch);
-  prediction.chain.sequence = example.alignment.query;
-  return prediction;
+void Predictor::require_takes(std::string_view name, int64_t chains) const {
+  if (chains > 1 && !takes_complexes()) {
+    fail("{}: has {} chains, but {}", name, chains,
+         model_->config().multimer ? "--from-distogram folds only one"
+                                   : "these weights are a monomer's; use multimer weights");
+  }
 }
 
-Prediction Predictor::operator()(const Batch& batch) {
-  const torch::NoGradGuard no_gradients;
-  Batch complete = batch;
-  if (model_->atom_encoder && !batch.atoms) {
-    complete.atoms = standard_atom_features(batch.residues);
-  }
-  const Batch on_device = complete.to(execution_.device);
-  const auto [representations, fold, logits] =
-      model_(on_device, config_.recycles, execution_.context);
+Prediction Predictor::operator()(const Example& example, std::optional<Seed> seed) {
+  const std::vector<ChainSpan> chains = chains_of(example);
+  require_takes(example.name, std::ssize(chains));
+  const Sampling sampling{.seed = seed.value_or(seed_),
+                          .passes = 0,
+                          .components = model_->atom_encoder ? &components_ : nullptr,
+                          .with_labels = false,
+                          .multimer = model_->config().multimer};
+  FeatureConfig features = config_.features;  // The model embeds all its empty slots as one.
+  features.templates = std::min(features.templates, std::ssize(example.templates));
+  const auto draw_msa = [&](int64_t pass) {
+    const Batch drawn{.msa = {sample_msa(example, features, sampling, pass)}};
+    return drawn.to(execution_.device).msa.front();
+  };
+  Prediction prediction = predict(make_batch(example, features, sampling), sampling.seed, draw_msa);
+  prediction.chains.front().sequence = example.alignment.query;
+  return cut_into(std::move(prediction), chains);
+}
 
+Prediction Predictor::operator()(const Batch& batch, std::optional<Seed> seed) {
+  const std::vector<ChainSpan> chains = chains_of(batch.residues);
+  require_takes("the batch", std::ssize(chains));
+  return cut_into(predict(batch, seed.value_or(seed_)), chains);
+}
+
+Prediction Predictor::predict(Batch batch, Seed seed,
+                              std::function<MsaSample(int64_t pass)> draw_msa) {
+  const torch::NoGradGuard no_gradients;
+  if (model_->atom_encoder && !batch.atoms) {
+    batch.atoms = standard_atom_features(batch.residues);
+  }
+  const Recycling recycling{config_.recycles, config_.recycle_tolerance, std::move(draw_msa)};
+  const Outputs outputs =
+      model_->recycle(batch.to(execution_.device), recycling, execution_.context);
+  const Fold& fold = outputs.fold;
+  const Logits& logits = outputs.logits;
   TORCH_CHECK((fold.atom14.positions.sum() + logits.plddt.sum()).isfinite().item<bool>(),
               "the model's output is not finite");
 
-  const Tensor real = on_device.residues.mask.nonzero().squeeze(1);
-  const auto unpadded = [&](const Tensor& values) { return values.index_select(0, real).cpu(); };
+  const Tensor real = batch.residues.mask.cpu().nonzero().squeeze(1);
+  const auto unpadded = [&](const Tensor& values) { return values.cpu().index_select(0, real); };
+  const Residues residues{unpadded(batch.residues.type), unpadded(batch.residues.index),
+                          unpadded(batch.residues.mask), unpadded(batch.residues.chain)};
   const auto pairs = [&](const DistanceLogits& head) {
     return DistanceLogits{head.logits.index({real.unsqueeze(1), real}), head.edges};
   };
-  const Residues residues{unpadded(on_device.residues.type), unpadded(on_device.residues.index),
-                          unpadded(on_device.residues.mask)};
   const DistanceLogits distogram = pairs(logits.distogram);
-  Prediction prediction{.contacts =
-                            contact_probabilities(distogram, metrics::kContactDistance).cpu()};
+  Prediction prediction{
+      .contacts = contact_probabilities(distogram, metrics::kContactDistance).cpu(),
+      .recycles = outputs.recycles};
   Atoms atom37;
   if (route == Route::kDistogram) {
     const DistanceLogits on_cpu{distogram.logits.cpu(), distogram.edges.cpu()};
     atom37 =
-        to_atom37(residues.type, fold_atoms(on_cpu, residues, unpadded(fold.torsions[-1]), seed_));
+        to_atom37(residues.type, fold_atoms(on_cpu, residues, unpadded(fold.torsions[-1]), seed));
     prediction.plddt = distogram_lddt(on_cpu, beta_carbons(residues.type, atom37));
   } else {
     atom37 =
         to_atom37(residues.type, {unpadded(fold.atom14.positions), unpadded(fold.atom14.mask)});
     prediction.plddt = unpadded(expected_plddt(logits.plddt));
     if (logits.pae) {
-      const AlignedError error = expected_aligned_error(pairs(*logits.pae));
-      prediction.aligned_error = {error.pae.cpu(), error.ptm.cpu()};
+      const auto [pae, ptm, iptm] =
+          expected_aligned_error(pairs(*logits.pae), residues.chain.to(execution_.device));
+      prediction.aligned_error = {pae.cpu(), ptm.cpu(), iptm.cpu()};
     }
   }
-  prediction.chain = to_chain(residues.type, residues.index, atom37);
+  prediction.chains = {to_chain(residues, atom37)};
   return prediction;
 }
 

@@ -47,7 +47,7 @@ class TargetFinder {
       if (!sources_.templates.empty()) {
         fail("{}: processed features bring their own templates; leave out --templates", file);
       }
-      add(format_stem(file), [file] { return from_alphafold_features(read_npz(file)); });
+      add(format_stem(file), [file] { return input_from_alphafold_features(read_npz(file)); });
     } else if (file_kind(file) == FileKind::kAlignment) {
       add_chain(format_stem(file),
                 [file] { return bio::without_repeats(bio::read_alignment(file)); });

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "model/alphafold.h"
+#include "weights/foreign_names.h"
 #include "weights/named_tensors.h"
 
 /// DeepMind's layout of the parameters: keys are `scope//name`, linear weights are [in, out] with
 /// the heads as a dimension, and the blocks of a stack share one array.
 namespace pleat {
+
+Projections alphafold_projections(const TensorFile& file);
 
 /// `parameters` are named as in a model made from `config`.
 NamedTensors to_alphafold(const NamedTensors& parameters, const ModelConfig& config);

@@ -31,7 +31,7 @@ Path config_beside(const Path& weights) { return weights.string() + ".json"; }
 void write_beside(const Path& weights, const PeerConfig& config, std::string_view peer) {
   const Path path = config_beside(weights);
   write_file(path, config.json);
-  note("{} has the settings that make {}'s preset model_1_ptm this model", path, peer);
+  note("{} has the settings that make {}'s preset {} this model", path, peer, config.preset);
 }
 
 void export_alphafold(const Weights& weights, torch::Dtype dtype, const Path& path) {

@@ -14,30 +14,35 @@ using Text = std::string_view;
 struct Scope {
   ForeignNames& table;
   std::string ours;
-  std::string alphafold;
-  std::string openfold;
-  std::optional<int64_t> block_index;
+  ForeignName theirs;  ///< How its parameters' keys start, and what else they have in common
+  Projections projections;
 
   /// A name is empty where that program has no such level.
   Scope in(Text our_name, Text alphafold_name, Text openfold_name) const {
-    const auto join = [](const std::string& parent, Text child, char separator) {
-      return child.empty() ? parent : fmt::format("{}{}{}", parent, child, separator);
+    const auto extend = [](std::string& parent, Text child, char separator) {
+      if (!child.empty()) {
+        parent.append(child).push_back(separator);
+      }
     };
-    return {table, join(ours, our_name, '.'), join(alphafold, alphafold_name, '/'),
-            join(openfold, openfold_name, '.'), block_index};
+    Scope scope = *this;
+    extend(scope.ours, our_name, '.');
+    extend(scope.theirs.alphafold.key, alphafold_name, '/');
+    extend(scope.theirs.openfold.key, openfold_name, '.');
+    return scope;
   }
 
   Scope block(int64_t index) const {
     const std::string name = fmt::format("blocks.{}", index);
     Scope scope = in(name, "", name);
-    scope.block_index = index;
+    scope.theirs.block = index;
     return scope;
   }
 
   void parameter(Text our_name, Text alphafold_name, Text openfold_name, Split split = {}) const {
-    table[ours + std::string(our_name)] = {openfold + std::string(openfold_name),
-                                           fmt::format("{}/{}", alphafold, alphafold_name),
-                                           block_index, split};
+    ForeignName& name = table[ours + std::string(our_name)].emplace_back(theirs);
+    name.alphafold.key.append("/").append(alphafold_name);
+    name.openfold.key.append(openfold_name);
+    name.split = split;
   }
 
   /// Of a layer that is no module of its own in AlphaFold.
@@ -97,13 +102,23 @@ void transition(const Scope& module) {
 
 /// OpenFold follows the paper, whose a and b are AlphaFold's right and left for incoming edges.
 void triangle_multiplication(const Scope& module, ops::Edges edges) {
-  const bool is_outgoing = edges == ops::Edges::kOutgoing;
-  module.norm("norm", "layer_norm_input", "layer_norm_in");
-  module.linear("left", "left_projection", is_outgoing ? "linear_a_p" : "linear_b_p");
-  module.linear("left_gate", "left_gate", is_outgoing ? "linear_a_g" : "linear_b_g");
-  module.linear("right", "right_projection", is_outgoing ? "linear_b_p" : "linear_a_p");
-  module.linear("right_gate", "right_gate", is_outgoing ? "linear_b_g" : "linear_a_g");
-  module.norm("product_norm", "center_layer_norm", "layer_norm_out");
+  const bool is_fused = module.projections == Projections::kFused;
+  module.norm("norm", is_fused ? "left_norm_input" : "layer_norm_input", "layer_norm_in");
+  for (const int64_t half : {0, 1}) {
+    const std::string side = half == 0 ? "left" : "right";
+    const bool is_a = (half == 0) == (edges == ops::Edges::kOutgoing);
+    if (is_fused) {
+      Scope halves = module;
+      halves.theirs.alphafold.half = half;
+      halves.theirs.openfold.half = is_a ? 0 : 1;
+      halves.linear(side, "projection", "linear_ab_p");
+      halves.linear(side + "_gate", "gate", "linear_ab_g");
+    } else {
+      module.linear(side, side + "_projection", is_a ? "linear_a_p" : "linear_b_p");
+      module.linear(side + "_gate", side + "_gate", is_a ? "linear_a_g" : "linear_b_g");
+    }
+  }
+  module.norm("product_norm", is_fused ? "center_norm" : "center_layer_norm", "layer_norm_out");
   module.linear("output", "output_projection", "linear_z");
   module.linear("output_gate", "gating_linear", "linear_g");
 }
@@ -146,20 +161,48 @@ void evoformer(const Scope& stack, const EvoformerConfig& config, Queries querie
   }
 }
 
-void templates(const Scope& scope, const TemplateConfig& config) {
-  const Scope pairs = scope.in("template_pairs", "template_embedding", "");
-  attention(pairs.in("", "attention", "template_pointwise_att.mha"), config.pointwise_heads);
-  const Scope each = pairs.in("", "single_template_embedding", "");
-  each.linear("embedding", "embedding2d", "template_pair_embedder.linear");
-  each.norm("norm", "output_layer_norm", "template_pair_stack.layer_norm");
-  const Scope stack =
-      each.in("stack", "template_pair_stack/__layer_stack_no_state", "template_pair_stack");
-  for (int64_t index = 0; index < config.pair_stack.blocks; ++index) {
-    pair_layers(stack.block(index), config.pair_stack.triangle_attention.heads);
+void template_stack(const Scope& pairs, Text alphafold_name,
+                    const TemplatePairStackConfig& config) {
+  const Scope stack = pairs.in("", "single_template_embedding", "template_pair_stack");
+  for (int64_t index = 0; index < config.blocks; ++index) {
+    pair_layers(stack.in("stack", alphafold_name, "").block(index),
+                config.triangle_attention.heads);
   }
+  stack.norm("norm", "output_layer_norm", "layer_norm");
+}
+
+void monomer_templates(const Scope& scope, const TemplateConfig& config) {
+  const Scope pairs = scope.in("template_pairs", "template_embedding", "");
+  pairs.linear("embedding", "single_template_embedding/embedding2d",
+               "template_pair_embedder.linear");
+  template_stack(pairs, "template_pair_stack/__layer_stack_no_state", config.pair_stack);
+  attention(pairs.in("", "attention", "template_pointwise_att.mha"), config.pointwise_heads);
   const Scope torsions = scope.in("template_torsions", "", "template_single_embedder");
   torsions.linear("hidden", "template_single_embedding", "linear_1");
   torsions.linear("output", "template_projection", "linear_2");
+}
+
+void multimer_templates(const Scope& scope, const TemplateConfig& config) {
+  const Scope pairs = scope.in("template_pairs", "template_embedding", "");
+  const Scope inputs = pairs.in("", "single_template_embedding", "template_pair_embedder");
+  for (size_t index = 0;
+       const Text openfold_name :
+       {"dgram_linear", "pseudo_beta_mask_linear", "aatype_linear_1", "aatype_linear_2", "x_linear",
+        "y_linear", "z_linear", "backbone_mask_linear"}) {
+    Scope layer = inputs.in(fmt::format("embeddings.{}", index),
+                            fmt::format("template_pair_embedding_{}", index), openfold_name);
+    layer.bias("", "bias", "");
+    layer.theirs.reads_scalar = index > 0 && kTemplatePairWidths.at(index - 1) == 1;
+    layer.weight("", "weights", "");
+    ++index;
+  }
+  inputs.norm("query_norm", "query_embedding_norm", "query_embedding_layer_norm");
+  inputs.linear("query", "template_pair_embedding_8", "query_embedding_linear");
+  template_stack(pairs, "template_embedding_iteration", config.pair_stack);
+  pairs.linear("output", "output_linear", "linear_t");
+  const Scope torsions = scope.in("template_torsions", "", "template_single_embedder");
+  torsions.linear("hidden", "template_single_embedding", "template_single_embedder");
+  torsions.linear("output", "template_projection", "template_projector");
 }
 
 void trunk(const Scope& scope, const ModelConfig& config) {
@@ -168,12 +211,15 @@ void trunk(const Scope& scope, const ModelConfig& config) {
   input.linear("msa", "preprocess_msa", "linear_msa_m");
   input.linear("left", "left_single", "linear_tf_z_i");
   input.linear("right", "right_single", "linear_tf_z_j");
-  input.linear("relative_position", "pair_activiations", "linear_relpos");
+  input.linear("relative_position",
+               config.multimer ? "~_relative_encoding/position_activations" : "pair_activiations",
+               "linear_relpos");
   const Scope recycling = scope.in("recycling_embedder", "", "recycling_embedder");
   recycling.norm("first_row_norm", "prev_msa_first_row_norm", "layer_norm_m");
   recycling.norm("pair_norm", "prev_pair_norm", "layer_norm_z");
   recycling.linear("distances", "prev_pos_linear", "linear");
   if (config.templates.enabled) {
+    const auto templates = config.multimer ? multimer_templates : monomer_templates;
     templates(scope.in("", "", "template_embedder"), config.templates);
   }
   scope.linear("extra_msa.embedding", "extra_msa_activations", "extra_msa_embedder.linear");
@@ -195,7 +241,37 @@ void torsion_network(const Scope& module, const TorsionNetworkConfig& config) {
   module.linear("output", "unnormalized_angles", "linear_out");
 }
 
-void structure_module(const Scope& module, const StructureModuleConfig& config) {
+void monomer_projections(const Scope& module) {
+  module.linear("query", "q_scalar", "linear_q");
+  module.linear("key_value", "kv_scalar", "linear_kv");
+  module.linear("query_points", "q_point_local", "linear_q_points.linear");
+  module.linear("key_value_points", "kv_point_local", "linear_kv_points.linear");
+}
+
+/// Keys and values have layers of their own there.
+void multimer_projections(const Scope& module, const PointAttentionConfig& config) {
+  const auto scalars = [&](Text our_name, char role, int64_t first, int64_t count) {
+    Scope layer = module.in(our_name, fmt::format("{}_scalar_projection", role),
+                            fmt::format("linear_{}", role));
+    layer.theirs.share = {1, config.heads, first, count};
+    layer.weight("", "weights", "", {{1, config.heads}});
+  };
+  const auto points = [&](Text our_name, char role, int64_t first, int64_t count) {
+    Scope layer = module.in(our_name, fmt::format("{}_point_projection/point_projection", role),
+                            fmt::format("linear_{}_points.linear", role));
+    layer.theirs.share = {3, config.heads, first, count};
+    layer.weight("", "weights", "", {{1, config.heads}});
+    layer.bias("", "bias", "", {{0, config.heads}});
+  };
+  scalars("query", 'q', 0, config.key_channels);
+  scalars("key_value", 'k', 0, config.key_channels);
+  scalars("key_value", 'v', config.key_channels, config.value_channels);
+  points("query_points", 'q', 0, config.key_points);
+  points("key_value_points", 'k', 0, config.key_points);
+  points("key_value_points", 'v', config.key_points, config.value_points);
+}
+
+void structure_module(const Scope& module, const StructureModuleConfig& config, bool multimer) {
   module.norm("single_norm", "single_layer_norm", "layer_norm_s");
   module.norm("pair_norm", "pair_layer_norm", "layer_norm_z");
   module.linear("input", "initial_projection", "linear_in");
@@ -203,10 +279,11 @@ void structure_module(const Scope& module, const StructureModuleConfig& config) 
   const Scope layer = module.in("", "fold_iteration", "");
   const Scope points = layer.in("attention", "invariant_point_attention", "ipa");
   points.parameter("point_weights", "trainable_point_weights", "head_weights");
-  points.linear("query", "q_scalar", "linear_q");
-  points.linear("key_value", "kv_scalar", "linear_kv");
-  points.linear("query_points", "q_point_local", "linear_q_points.linear");
-  points.linear("key_value_points", "kv_point_local", "linear_kv_points.linear");
+  if (multimer) {
+    multimer_projections(points, config.attention);
+  } else {
+    monomer_projections(points);
+  }
   points.linear("pair_bias", "attention_2d", "linear_b");
   points.linear("output", "output_projection", "linear_out");
   layer.norm("attention_norm", "attention_layer_norm", "layer_norm_ipa");
@@ -217,7 +294,8 @@ void structure_module(const Scope& module, const StructureModuleConfig& config) 
                  fmt::format("transition.layers.0.linear_{}", index + 1));
   }
   layer.norm("transition_norm", "transition_layer_norm", "transition.layer_norm");
-  layer.linear("backbone_update", "affine_update", "bb_update.linear");
+  layer.linear("backbone_update", multimer ? "quat_rigid/rigid" : "affine_update",
+               "bb_update.linear");
   torsion_network(layer.in("torsion_network", "rigid_sidechain", "angle_resnet"), config.torsions);
 }
 
@@ -237,12 +315,16 @@ void heads(const Scope& scope, const HeadsConfig& config) {
 
 }  // namespace
 
-ForeignNames foreign_names(const ModelConfig& config) {
+Projections official_projections(const ModelConfig& config) {
+  return config.multimer ? Projections::kFused : Projections::kSeparate;
+}
+
+ForeignNames foreign_names(const ModelConfig& config, Projections projections) {
   ForeignNames table;
-  const Scope root{table, "", std::string(kAlphaFoldRoot), ""};
+  const Scope root{table, "", {.alphafold = {std::string(kAlphaFoldRoot)}}, projections};
   trunk(root.in("", "evoformer", ""), config);
   structure_module(root.in("structure_module", "structure_module", "structure_module"),
-                   config.structure_module);
+                   config.structure_module, config.multimer);
   heads(root.in("heads", "", "aux_heads"), config.heads);
   return table;
 }

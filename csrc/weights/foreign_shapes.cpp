@@ -20,21 +20,27 @@ struct Shapes {
   }
 
   ForeignParameter weight(std::string_view layer) const {
-    return find(names.at(in(layer).prefix + "weight"), 2);
+    return find(names.at(in(layer).prefix + "weight").front(), 2);
   }
 
   int64_t inputs(std::string_view layer) const { return weight(layer).tensor.size(1); }
 
   /// The bias must agree, or else the blame for a misshapen tensor would fall on its neighbours.
   int64_t outputs(std::string_view layer) const {
-    const ForeignParameter matrix = weight(layer);
-    if (const auto name = names.find(in(layer).prefix + "bias"); name != names.end()) {
-      const ForeignParameter bias = find(name->second, 1);
-      if (bias.tensor.size(0) != matrix.tensor.size(0)) {
-        fail("{}: the shapes of the tensors {} and {} disagree", path, matrix.name, bias.name);
+    const std::vector<ForeignName>& weights = names.at(in(layer).prefix + "weight");
+    const auto biases = names.find(in(layer).prefix + "bias");
+    int64_t count = 0;
+    for (size_t part = 0; part < weights.size(); ++part) {
+      const ForeignParameter matrix = find(weights[part], 2);
+      if (biases != names.end()) {
+        const ForeignParameter bias = find(biases->second[part], 1);
+        if (bias.tensor.size(0) != matrix.tensor.size(0)) {
+          fail("{}: the shapes of the tensors {} and {} disagree", path, matrix.name, bias.name);
+        }
       }
+      count += matrix.tensor.size(0);
     }
-    return matrix.tensor.size(0);
+    return count;
   }
 };
 
@@ -69,13 +75,18 @@ void read_evoformer(const Shapes& block, EvoformerConfig& config) {
   config.pair_transition_factor = transition_factor(block.in("pair_transition"));
 }
 
-void read_templates(const Shapes& module, TemplateConfig& config) {
-  const int64_t width = module.outputs("query");
-  config.pointwise_heads =
-      module.weight("query").heads.value_or(std::gcd(width, config.pointwise_heads));
-  config.pointwise_head_channels = width / config.pointwise_heads;
-  config.distances.count = module.inputs("embedding") - kTemplatePairFeatures;
-  config.pair_stack.channels = module.outputs("embedding");
+void read_templates(const Shapes& module, bool multimer, TemplateConfig& config) {
+  if (multimer) {
+    config.distances.count = module.inputs("embeddings.0");
+    config.pair_stack.channels = module.outputs("embeddings.0");
+  } else {
+    const int64_t width = module.outputs("query");
+    config.pointwise_heads =
+        module.weight("query").heads.value_or(std::gcd(width, config.pointwise_heads));
+    config.pointwise_head_channels = width / config.pointwise_heads;
+    config.distances.count = module.inputs("embedding") - kTemplatePairFeatures;
+    config.pair_stack.channels = module.outputs("embedding");
+  }
   const Shapes block = module.in("stack.blocks.0");
   read_pair_layers(block, config.pair_stack);
   config.pair_stack.transition_factor = transition_factor(block.in("pair_transition"));
@@ -106,23 +117,31 @@ void read_heads(const Shapes& module, HeadsConfig& config) {
 
 }  // namespace
 
-ModelConfig infer_widths(const TensorFile& file, const FindParameter& find, ModelConfig outline) {
+ModelConfig official_model(bool multimer) {
+  return multimer ? ModelConfig{.multimer = true, .structure_module = {.length_unit = 20}}
+                  : ModelConfig{};
+}
+
+ModelConfig infer_widths(const TensorFile& file, const FindParameter& find, ModelConfig outline,
+                         Projections projections) {
   for (const auto& [name, tensor] : file.tensors) {
     if (tensor.numel() == 0) {
       fail("{}: the tensor {} is empty", file.path, name);
     }
   }
   require_within_limits(outline, file.path);
-  const ForeignNames names = foreign_names(outline);
+  const ForeignNames names = foreign_names(outline, projections);
   const Shapes model{file.path, find, names, ""};
 
   ModelConfig config = std::move(outline);
   config.pair_channels = model.outputs("input_embedder.left");
   config.single_channels = model.outputs("single_projection");
-  config.max_relative_position = model.inputs("input_embedder.relative_position") / 2;
+  config.max_relative_position = (model.inputs("input_embedder.relative_position") -
+                                  count_relative_features(0, config.variant())) /
+                                 2;
   config.recycled_distances.count = model.inputs("recycling_embedder.distances");
   if (config.templates.enabled) {
-    read_templates(model.in("template_pairs"), config.templates);
+    read_templates(model.in("template_pairs"), config.multimer, config.templates);
   }
   read_evoformer(model.in("extra_msa.stack.blocks.0"), config.extra_msa);
   read_evoformer(model.in("evoformer.blocks.0"), config.evoformer);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "weights/foreign_grouping.h"
 #include "weights/foreign_shapes.h"
 #include "weights/name_prefixes.h"
 #include "weights/parameter_shapes.h"
@@ -55,13 +56,10 @@ ModelConfig read_outline(const TensorFile& file) {
     }
     return count;
   };
-  if (has("structure_module.ipa.linear_k.")) {
-    fail("{}: these are multimer weights; Pleat runs the monomer model", file.path);
-  }
   if (has("input_embedder.linear_preemb_m.")) {
     fail("{}: these are SoloSeq weights, whose ESM embeddings Pleat does not read", file.path);
   }
-  ModelCard card;
+  ModelCard card{.model = official_model(has("structure_module.ipa.linear_k_points."))};
   for (const auto& [our_key, their_key] : openfold_keys()) {
     if (const auto value = stored_setting(file, their_key);
         value && our_key.starts_with("model.")) {
@@ -80,7 +78,21 @@ ModelConfig read_outline(const TensorFile& file) {
   return config;
 }
 
+NamedTensors to_state_dict(const NamedTensors& parameters, const ForeignNames& names) {
+  NamedTensors state;
+  for (const auto& [name, tensor] : group_as_in(&ForeignName::openfold, parameters, names)) {
+    state[name.openfold.key] = tensor;
+  }
+  return state;
+}
+
 }  // namespace
+
+Projections openfold_projections(const TensorFile& file) {
+  return has_prefix(file, as_in(file, "evoformer.blocks.0.pair_stack.tri_mul_out.linear_ab_p."))
+             ? Projections::kFused
+             : Projections::kSeparate;
+}
 
 std::optional<TensorFile> openfold_state_dict(const TensorFile& saved, WeightsSet set) {
   constexpr std::string_view kLandmark = "structure_module.";
@@ -107,34 +119,30 @@ std::optional<TensorFile> openfold_state_dict(const TensorFile& saved, WeightsSe
 }
 
 NamedTensors to_openfold(const NamedTensors& parameters, const ModelConfig& config) {
-  const ForeignNames names = foreign_names(config);
-  NamedTensors renamed;
-  for (const auto& [name, parameter] : parameters) {
-    renamed[names.at(name).openfold] = parameter;
-  }
-  return renamed;
+  return to_state_dict(parameters, foreign_names(config, official_projections(config)));
 }
 
 NamedTensors from_openfold(const TensorFile& file, const ModelConfig& config) {
+  const NamedTensors shapes = parameter_shapes(config, file.path);
+  const ForeignNames names = foreign_names(config, openfold_projections(file));
   NamedTensors expected;
-  for (const auto& [name, shape] : to_openfold(parameter_shapes(config, file.path), config)) {
+  for (const auto& [name, shape] : to_state_dict(shapes, names)) {
     expected[as_in(file, name)] = shape;
   }
   require_shapes(file, expected);
-  NamedTensors parameters;
-  for (const auto& [our_name, name] : foreign_names(config)) {
-    parameters[our_name] = file.at(as_in(file, name.openfold));
-  }
-  return parameters;
+  return join_parts(names, [&](const ForeignName& name) {
+    return unfuse(file.at(as_in(file, name.openfold.key)), name.openfold);
+  });
 }
 
 ModelConfig infer_openfold_config(const TensorFile& file) {
   const auto find = [&](const ForeignName& name, int64_t dimensions) {
-    const std::string stored = as_in(file, name.openfold);
-    return ForeignParameter{stored, file.at(stored, std::vector<int64_t>(dimensions, -1))};
+    const std::string stored = as_in(file, name.openfold.key);
+    const Tensor& tensor = file.at(stored, std::vector<int64_t>(dimensions, -1));
+    return ForeignParameter{stored, unfuse(tensor, name.openfold)};
   };
   const ModelConfig outline = read_outline(file);
-  const ModelConfig config = infer_widths(file, find, outline);
+  const ModelConfig config = infer_widths(file, find, outline, openfold_projections(file));
   const TemplateConfig& templates = config.templates;
   if (templates.pointwise_heads != outline.templates.pointwise_heads ||
       templates.pointwise_head_channels != outline.templates.pointwise_head_channels) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "weights/foreign_names.h"
 #include "weights/weights.h"
 
 /// OpenFold's state dicts, whose tensors are Pleat's under other names. Those of its first version,
@@ -9,6 +10,8 @@ namespace pleat {
 /// The model's state dict in a file of torch.save, without the prefix that wrappers give its names.
 /// Only a training checkpoint has the raw one.
 std::optional<TensorFile> openfold_state_dict(const TensorFile& saved, WeightsSet set);
+
+Projections openfold_projections(const TensorFile& file);
 
 /// `parameters` are named as in a model made from `config`.
 NamedTensors to_openfold(const NamedTensors& parameters, const ModelConfig& config);

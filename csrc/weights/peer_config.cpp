@@ -42,19 +42,21 @@ struct Ledger {
     const ModelConfig& model = card.model;
     return key.starts_with("model.") && !key.ends_with("dropout") &&
            (model.templates.enabled || !key.starts_with("model.templates.")) &&
+           (!model.multimer || !key.starts_with("model.templates.pointwise_")) &&
            (model.atom_encoder.enabled || !key.starts_with("model.atom_encoder.")) &&
            (model.heads.pae || !key.starts_with("model.heads.pae_bins."));
   }
 
   PeerConfig finish() {
-    ModelCard official;
+    ModelCard official{.model = {.multimer = card.model.multimer}};
     std::string unknown;
     for (const std::string& key : Settings(card).differences(Settings(official))) {
       if (unknown.empty() && matters(key) && !translated.contains(key)) {
         unknown = fmt::format("{} ({}={})", in_words(key), key, ours.at(key));
       }
     }
-    return {theirs.dump(2) + "\n", unknown, conflict};
+    return {theirs.dump(2) + "\n", unknown, conflict,
+            card.model.multimer ? "model_1_multimer_v3" : "model_1_ptm"};
   }
 };
 
@@ -145,16 +147,20 @@ void stacks(const Section& trunk, const ModelConfig& model) {
   trunk.copy("extra_msa.msa_channels", "extra_msa_channel");
 }
 
-void templates(const Section& section, const TemplateConfig& config) {
+void templates(const Section& section, const TemplateConfig& config, bool multimer) {
   section.in("distances", "dgram_features").bins("num_bins", "min_bin", "max_bin");
-  section.copy("pointwise_heads", "attention.num_head");
-  for (const char* name : {"attention.key_dim", "attention.value_dim"}) {
-    section.derive("pointwise_head_channels", name,
-                   config.pointwise_heads * config.pointwise_head_channels);
-  }
   const Section stack = section.in("pair_stack", "template_pair_stack");
+  if (multimer) {
+    section.copy("pair_stack.channels", "num_channels");
+  } else {
+    section.copy("pointwise_heads", "attention.num_head");
+    for (const char* name : {"attention.key_dim", "attention.value_dim"}) {
+      section.derive("pointwise_head_channels", name,
+                     config.pointwise_heads * config.pointwise_head_channels);
+    }
+    stack.copy("channels", "triangle_attention_ending_node.value_dim");
+  }
   stack.copy("blocks", "num_block");
-  stack.copy("channels", "triangle_attention_ending_node.value_dim");
   stack.copy("transition_factor", "pair_transition.num_intermediate_factor");
   pair_layers(stack, config.pair_stack.triangle_attention);
 }
@@ -190,18 +196,24 @@ void translate(Ledger& ledger) {
   const Section trunk = root.in("model", "model.embeddings_and_evoformer");
   trunk.copy("pair_channels", "pair_channel");
   trunk.copy("single_channels", "seq_channel");
-  trunk.copy("max_relative_position", "max_relative_feature");
+  trunk.copy("max_relative_position", model.multimer ? "max_relative_idx" : "max_relative_feature");
   trunk.in("recycled_distances", "prev_pos").bins("num_bins", "min_bin", "max_bin");
   trunk.copy("templates.enabled", "template.enabled");
   if (model.templates.enabled) {
-    templates(trunk.in("templates", "template"), model.templates);
+    templates(trunk.in("templates", "template"), model.templates, model.multimer);
   }
   stacks(trunk, model);
   structure_module(root.in("model.structure_module", "model.heads.structure_module"));
   heads(root.in("model.heads", "model.heads"), model.heads);
 
-  root.copy("model.templates.enabled", "data.common.use_templates");
   root.copy("predict.recycles", "model.num_recycle");
+  if (model.multimer) {  // It samples the MSA itself, and has no data section.
+    root.copy("predict.recycle_tolerance", "model.recycle_early_stop_tolerance");
+    root.copy("predict.msa_rows", "model.embeddings_and_evoformer.num_msa");
+    root.copy("predict.extra_rows", "model.embeddings_and_evoformer.num_extra_msa");
+    return;
+  }
+  root.copy("model.templates.enabled", "data.common.use_templates");
   root.copy("predict.recycles", "data.common.num_recycle");
   root.copy("predict.msa_rows", "data.eval.max_msa_clusters");
   root.derive("predict.msa_rows", "data.common.reduce_msa_clusters_by_max_templates", false);
@@ -231,12 +243,20 @@ void evoformer(const Section& stack) {
   pair_layers(stack, "no_heads_pair", "c_hidden_pair_att", "c_hidden_mul");
 }
 
-void templates(const Section& section, const TemplateConfig& config) {
+void templates(const Section& model, const ModelConfig& config) {
+  const Section section = model.in("templates", "template");
   section.in("distances", "distogram").bins("no_bins", "min_bin", "max_bin");
-  section.derive("distances.count", "template_pair_embedder.c_in",
-                 config.distances.count + kTemplatePairFeatures);
-  section.copy("pointwise_heads", "template_pointwise_attention.no_heads");
-  section.copy("pointwise_head_channels", "template_pointwise_attention.c_hidden");
+  if (config.multimer) {  // Its preset adds these keys as plain values, which follow no reference.
+    model.copy("pair_channels", "template.c_z");
+    model.copy("pair_channels", "template.template_pair_embedder.c_in");
+    section.copy("pair_stack.channels", "c_t");
+    section.copy("distances.count", "template_pair_embedder.c_dgram");
+  } else {
+    section.derive("distances.count", "template_pair_embedder.c_in",
+                   config.templates.distances.count + kTemplatePairFeatures);
+    section.copy("pointwise_heads", "template_pointwise_attention.no_heads");
+    section.copy("pointwise_head_channels", "template_pointwise_attention.c_hidden");
+  }
   const Section stack = section.in("pair_stack", "template_pair_stack");
   stack.copy("channels", "c_t");
   stack.copy("transition_factor", "pair_transition_n");
@@ -280,11 +300,12 @@ void translate(Ledger& ledger) {
   const Section model = root.in("model", "model");
   model.copy("pair_channels", "input_embedder.c_z");
   model.copy("single_channels", "structure_module.c_s");
-  model.copy("max_relative_position", "input_embedder.relpos_k");
+  model.copy("max_relative_position",
+             config.multimer ? "input_embedder.max_relative_idx" : "input_embedder.relpos_k");
   model.in("recycled_distances", "recycling_embedder").bins("no_bins", "min_bin", "max_bin");
   model.copy("templates.enabled", "template.enabled");
   if (config.templates.enabled) {
-    templates(model.in("templates", "template"), config.templates);
+    templates(model, config);
   }
   evoformer(model.in("extra_msa", "extra_msa.extra_msa_stack"));
   evoformer(model.in("evoformer", "evoformer_stack"));
@@ -292,6 +313,9 @@ void translate(Ledger& ledger) {
   heads(root.in("model.heads", ""), config.heads);
 
   root.copy("predict.recycles", "data.common.max_recycling_iters");
+  if (config.multimer) {
+    root.copy("predict.recycle_tolerance", "model.recycle_early_stop_tolerance");
+  }
   root.copy("predict.msa_rows", "data.predict.max_msa_clusters");
   root.copy("predict.extra_rows", "data.predict.max_extra_msa");
 }

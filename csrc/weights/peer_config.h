@@ -8,12 +8,13 @@
 namespace pleat {
 
 struct PeerConfig {
-  /// Dotted keys and values that turn the peer's preset model_1_ptm into this model.
+  /// Dotted keys and values that turn the peer's preset into this model.
   std::string json;
   /// A setting that the peer has no counterpart of, or nothing.
   std::string unknown;
   /// Settings that differ although the peer has one for them all, or nothing.
   std::string conflict;
+  std::string preset;  ///< Both peers name them alike
 };
 
 PeerConfig alphafold_config(const ModelCard& card);

@@ -34,8 +34,17 @@ std::optional<ModelCard> stored_card(const TensorFile& file) {
   return card;
 }
 
-ModelCard official_card(const ModelConfig& model) {
-  ModelCard card{.model = model};
+PredictConfig official_multimer_prediction(Projections projections) {
+  const bool is_version_3 = projections == Projections::kFused;
+  return {
+      .recycles = 20,
+      .recycle_tolerance = 0.5,
+      .features = {.msa_rows = is_version_3 ? 508 : 252, .extra_rows = is_version_3 ? 2048 : 1152}};
+}
+
+ModelCard official_card(const ModelConfig& model, Projections projections) {
+  ModelCard card{model,
+                 model.multimer ? official_multimer_prediction(projections) : PredictConfig{}};
   if (!model.templates.enabled) {  // The official models give these rows to sequences.
     card.predict.features.msa_rows += std::exchange(card.predict.features.templates, 0);
   }
@@ -52,7 +61,8 @@ Weights read_alphafold(const Path& path, WeightsSet set) {
   }
   const TensorFile file = read_npz(path);
   const std::optional<ModelCard> stored = stored_card(file);
-  const ModelCard card = stored ? *stored : official_card(infer_alphafold_config(file));
+  const ModelCard card =
+      stored ? *stored : official_card(infer_alphafold_config(file), alphafold_projections(file));
   return {card, {path, from_alphafold(file, card.model)}};
 }
 
@@ -62,7 +72,8 @@ Weights read_openfold(const Path& path, WeightsSet set) {
     refuse_raw(path);
   }
   const std::optional<ModelCard> stored = stored_card(*file);
-  const ModelCard card = stored ? *stored : official_card(infer_openfold_config(*file));
+  const ModelCard card =
+      stored ? *stored : official_card(infer_openfold_config(*file), openfold_projections(*file));
   return {card, {path, from_openfold(*file, card.model)}};
 }
 

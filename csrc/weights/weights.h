@@ -9,10 +9,12 @@ namespace pleat {
 /// How a model is run on a whole chain. The defaults are those of AlphaFold's model_1.
 struct PredictConfig {
   int64_t recycles = 3;
+  double recycle_tolerance = 0;  ///< Å: see Recycling
   FeatureConfig features{.msa_rows = 508, .extra_rows = 5120};
 
   void describe(Settings& settings) {
     settings.add("recycles", recycles, {0, 1000});
+    settings.add("recycle_tolerance", recycle_tolerance);
     features.describe(settings);
   }
 };

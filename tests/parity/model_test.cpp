@@ -70,7 +70,8 @@ TEST_P(Parity, OutputsMatchWithAndWithoutRecycling) {
                             const Tensor& mask) {
       EXPECT_TRUE(near(actual, at(name), tolerance, mask)) << name << " at " << recycles;
     };
-    const auto [state, fold, logits] = model(batch, recycles, execution.context);
+    const auto [state, fold, logits, recycles_made] = model(batch, recycles, execution.context);
+    EXPECT_EQ(recycles_made, recycles);
     expect("single", state.single, kRepresentations, residues);
     expect("pair", state.pair, kRepresentations, pairs);
     expect("msa_first_row", state.msa[0], kRepresentations, residues);

@@ -98,7 +98,8 @@ TEST_F(OpenFold, AMismatchNamesTheTensorAsTheFileDoes) {
   }
   const Tensor one = torch::ones({1});
   EXPECT_THAT(loading("extra.weight", one), FailsWith("extra.weight", "no place"));
-  EXPECT_THAT(loading("structure_module.ipa.linear_k.weight", one), FailsWith("multimer"));
+  EXPECT_THAT(loading("structure_module.ipa.linear_k.weight", one),
+              FailsWith("linear_k.weight", "no place"));
 }
 
 TEST_F(OpenFold, AFileOfTwoModelsIsRefused) {

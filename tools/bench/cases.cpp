@@ -17,6 +17,7 @@ const std::map<std::string, Workload (*)(const Options&)> kCases{
     {"step-wide", step_wide},
     {"step-full", step_full},
     {"predict", predict},
+    {"predict-complex", predict_complex},
     {"sample", sample}};
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "loss/fape.h"
+#include "predict/predictor.h"
 #include "tools/bench/flops.h"
 #include "tools/bench/synthetic.h"
 #include "tools/bench/workloads.h"
@@ -12,7 +13,7 @@ struct Setup {
   Setup(ModelConfig config, int64_t own_residues, const FeatureConfig& feature_config,
         const Options& options)
       : features(feature_config) {
-    config.heads.pae = false;
+    config.heads.pae = config.multimer;
     config.evoformer.blocks = options.blocks.value_or(config.evoformer.blocks);
     model = AlphaFold(config);
     randomize(*model, Seed());
@@ -104,6 +105,21 @@ Workload predict(const Options& options) {
     const torch::NoGradGuard no_gradients;
     model->forward(batch, 0, context);
   };
+  return {run, count_parameters(*setup.model), setup.forward_flop};
+}
+
+Workload predict_complex(const Options& options) {
+  ModelConfig config = model_config(options);
+  config.multimer = true;
+  config.structure_module.length_unit = 20;
+  Setup setup(config, 256, {.msa_rows = 508, .extra_rows = 2048}, options);
+  const int64_t length = setup.example.alignment.length();
+  setup.example.structure.reset();
+  setup.example.chains = {{"A", length / 2, 0}, {"B", length - length / 2, 1}};
+  // DeepMind's multimer samples the MSA as it runs, so this times all of a prediction.
+  Predictor predictor(setup.model, {.recycles = 0, .features = setup.features}, options.execution,
+                      Seed());
+  const auto run = [predictor, example = setup.example]() mutable { predictor(example); };
   return {run, count_parameters(*setup.model), setup.forward_flop};
 }
 

@@ -27,6 +27,7 @@ Workload step_small(const Options& options);
 Workload step_wide(const Options& options);
 Workload step_full(const Options& options);
 Workload predict(const Options& options);
+Workload predict_complex(const Options& options);
 
 /// One training sample from the cache.
 Workload sample(const Options& options);

@@ -41,7 +41,7 @@ struct Bench {
   void run() {
     Settings(execution).apply(overrides);
     options.execution =
-        start_execution(execution, name == "predict" ? Job::kInference : Job::kTraining);
+        start_execution(execution, name.starts_with("predict") ? Job::kInference : Job::kTraining);
     const bench::Workload workload = bench::make_case(name, options);
     const double seconds = bench::median_seconds(workload, options.execution, repeats);
     print_result({{"case", name},
