@@ -36,7 +36,8 @@ class ContactModel : public torch::nn::Module {
  public:
   explicit ContactModel(int64_t channels) {
     const TriangleMultiplicationConfig triangle{.channels = channels, .dropout = 0};
-    embedder_ = register_module("embedder", InputEmbedder(channels, channels, kRelativePositions));
+    embedder_ = register_module("embedder", InputEmbedder(channels, channels, kRelativePositions,
+                                                          /*atom_channels=*/0, Variant::kMonomer));
     covariance_ = register_module("covariance", OuterProductMean(channels, channels / 2, channels));
     outgoing_ = register_module("outgoing",
                                 TriangleMultiplication(triangle, channels, ops::Edges::kOutgoing));
