@@ -9,8 +9,8 @@ namespace pleat {
 double automatic_activation_gib(const torch::nn::Module& model, torch::Device device,
                                 int sharers = 1);
 
-/// Runs samples forward and backward, adding to the model's gradients. It never waits for the
-/// device.
+/// Runs samples forward and backward, adding to the model's gradients. Only the loss of a multimer
+/// model waits for the device.
 class Backpropagator {
  public:
   /// With a recorder, each number of recycles is recorded once and replayed from then on, so all

@@ -13,6 +13,7 @@ struct DataConfig : SetConfig {
   double max_skipped = 0.05;  ///< The share of a set's chains that may be unreadable
   Path components;            ///< A Chemical Component Dictionary, for the atom encoder
   int64_t crop_size = 256;
+  double spatial_fraction = 0.5;  ///< Of the crops of complexes, those about an interface
   FeatureConfig features;
   int64_t workers = 2;  ///< Samples being made in the background at a time
 
@@ -23,6 +24,7 @@ struct DataConfig : SetConfig {
     settings.add("max_skipped", max_skipped, kProbability);
     settings.add("components", components);
     settings.add("crop_size", crop_size, {2});
+    settings.add("spatial_fraction", spatial_fraction, kProbability);
     features.describe(settings);
     settings.add("workers", workers, {1, 256});
   }

@@ -39,7 +39,9 @@ Sample draw_sample(const TrainingData& chains, const RunConfig& config, int64_t 
       .drop_templates = true,
       .pad = pad,
       .components = config.card.model.atom_encoder.enabled ? &components : nullptr,
-      .move_conformers = true};
+      .move_conformers = true,
+      .multimer = config.card.model.multimer,
+      .spatial_fraction = config.data.spatial_fraction};
   return {.name = example.name,
           .batch = make_batch(example, features, sampling),
           .recycles = recycles,

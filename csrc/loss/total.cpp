@@ -1,9 +1,11 @@
 #include "loss/total.h"
 
 #include "bio/residues.h"
+#include "loss/centre_of_mass.h"
 #include "loss/fape.h"
 #include "loss/heads.h"
 #include "loss/lddt.h"
+#include "loss/permutation.h"
 #include "loss/torsion.h"
 #include "loss/violation.h"
 
@@ -12,10 +14,12 @@ namespace pleat {
 Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
                 const Tensor& backbone_clamp, const LossConfig& config, Kernels kernels) {
   TORCH_CHECK(batch.labels, "a loss needs labels");
-  const Labels& labels = *batch.labels;
   const Residues& residues = batch.residues;
   const Fold& fold = outputs.fold;
   const Logits& logits = outputs.logits;
+  const bool is_multimer = batch.whole_truth != nullptr;
+  const Tensor alpha_carbons = fold.atom14.positions.select(1, bio::kCA);
+  const Labels labels = is_multimer ? loss::permuted_labels(batch, alpha_carbons) : *batch.labels;
   const Atoms true_alpha_carbons{labels.atom37.positions.select(1, bio::kCA),
                                  labels.atom37.mask.select(1, bio::kCA)};
 
@@ -26,9 +30,19 @@ Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
       result.total = result.total.add(result.terms.back().value, weight);
     }
   };
+  if (is_multimer) {
+    const auto by_chain = [&](const auto& fape) {
+      return fape(fold.backbones, labels.backbone(), residues.chain, backbone_clamp, kernels).mean();
+    };
+    add("backbone_fape", config.backbone_fape, [&] { return by_chain(loss::intra_chain_fape); });
+    add("interface_fape", config.interface_fape, [&] { return by_chain(loss::interface_fape); });
+    add("centre_of_mass", config.centre_of_mass,
+        [&] { return loss::centre_of_mass(alpha_carbons, true_alpha_carbons, residues.chain); });
+  } else {
   add("backbone_fape", config.backbone_fape, [&] {
     return loss::backbone_fape(fold.backbones, labels.backbone(), backbone_clamp, kernels).mean();
   });
+  }
   add("sidechain_fape", config.sidechain_fape,
       [&] { return loss::sidechain_fape(fold, labels, residues.type, kernels); });
   add("smooth_lddt", config.smooth_lddt, [&] {
@@ -46,7 +60,6 @@ Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
 
   const Tensor trusted = config.trusts(labels.resolution);
   add("plddt", config.plddt, [&] {
-    const Tensor alpha_carbons = fold.atom14.positions.select(1, bio::kCA);
     return trusted * loss::plddt(logits.plddt, alpha_carbons, true_alpha_carbons);
   });
   if (const auto& pae = logits.pae) {

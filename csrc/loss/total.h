@@ -6,7 +6,9 @@ namespace pleat {
 
 /// The weight of each term; one of zero is not computed. The defaults are AlphaFold's fine-tuning.
 struct LossConfig {
-  double backbone_fape = 0.5;
+  double backbone_fape = 0.5;  ///< In a complex, within chains
+  double interface_fape = 0.5;  ///< This and the next are for a multimer model alone
+  double centre_of_mass = 0.05;
   double sidechain_fape = 0.5;
   double smooth_lddt = 0;  ///< Of each layer's alpha carbons
   double chi = 0.5;
@@ -29,6 +31,8 @@ struct LossConfig {
 
   void describe(Settings& settings) {
     settings.add("backbone_fape", backbone_fape);
+    settings.add("interface_fape", interface_fape);
+    settings.add("centre_of_mass", centre_of_mass);
     settings.add("sidechain_fape", sidechain_fape);
     settings.add("smooth_lddt", smooth_lddt);
     settings.add("chi", chi);
@@ -55,7 +59,8 @@ struct Loss {
 };
 
 /// The loss of a batch with labels. `outputs` come from `recycles` recycles, and `backbone_clamp`
-/// is a scalar in Å, infinite for unclamped FAPE.
+/// is a scalar in Å, infinite for unclamped FAPE. A batch with its whole truth gets the terms of
+/// complexes, against the order of identical chains that fits best; only that waits for the device.
 Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
                 const Tensor& backbone_clamp, const LossConfig& config, Kernels kernels);
 

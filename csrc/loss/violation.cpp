@@ -15,13 +15,23 @@ Tensor penalty(const Tensor& value, const bio::Spread& ideal) {
   return (error - bio::kToleratedDeviations * ideal.deviation).relu();
 }
 
+/// For each residue but the first, whether it comes next after the one before, in the same chain.
+Tensor follows_previous(const Residues& residues) {
+  return (residues.index.diff() == 1) & (residues.chain.diff() == 0);
+}
+
+/// Numbers that rise along all the chains, and by one only across a peptide bond.
+Tensor number_through(const Residues& residues) {
+  return torch::constant_pad_nd((~follows_previous(residues)).to(torch::kInt64) + 1, {1, 0}).cumsum(0);
+}
+
 void add_peptide_bonds(Violations& result, const Atoms& atom14, const Residues& residues) {
   const auto before = [](const Tensor& by_residue) { return by_residue.slice(0, 0, -1); };
   const auto after = [](const Tensor& by_residue) { return by_residue.slice(0, 1); };
   const std::vector<Tensor> atoms = atom14.positions.slice(1, 0, bio::kC + 1).unbind(1);
   // A predicted residue has its whole backbone or no atom at all.
   const Tensor exists = atom14.mask.select(1, bio::kCA);
-  const Tensor bonded = before(exists) * after(exists) * (residues.index.diff() == 1);
+  const Tensor bonded = before(exists) * after(exists) * follows_previous(residues);
 
   const Tensor c_to_n = after(atoms[bio::kN]) - before(atoms[bio::kC]);
   const Tensor bond = length(c_to_n);
@@ -61,7 +71,7 @@ Violations violations(const Atoms& atom14, const Residues& residues, Kernels ker
   // DeepMind's code charges each violation to both of its atoms.
   const Tensor per_atom = 2 / atom14.mask.sum().clamp_min(1);
   const Tensor radii = for_types(residue_tables(atom14.mask.device()).atom14_radius, residues.type);
-  const ops::Clash clash{atom14.positions, radii * atom14.mask, residues.index,
+  const ops::Clash clash{atom14.positions, radii * atom14.mask, number_through(residues),
                          bio::kToleratedOverlap};
   result.clash_between = per_atom * ops::run(clash, kernels);
   result.within_residue = per_atom * out_of_bounds(atom14, residues.type);
