@@ -64,10 +64,11 @@ std::vector<IdList> read_lists(const Layout& layout, std::string_view names) {
 
 class SplitsBuilder {
  public:
-  explicit SplitsBuilder(const DataConfig& config)
+  SplitsBuilder(const DataConfig& config, Unit unit)
       : config_(config),
-        main_(std::make_shared<const Layout>(config.root)),
-        is_validated_(main_->structures().size()) {}
+        main_(std::make_shared<const Layout>(config.root, unit)),
+        is_validated_(main_->structures().size()),
+        splits_{.unit = unit} {}
 
   Splits build(bool needs_components) && {
     if (config_.valid.empty() ? main_->has("valid.txt") : config_.valid != "none") {
@@ -86,19 +87,22 @@ class SplitsBuilder {
       splits_.components = {config_.components, components_};
     }
     remark(
-        "{} training chains, {} of them with no alignment (sequence alone); {} validation chains, "
-        "{} with none",
-        splits_.train.size(), unaligned_, splits_.valid.size(), count_unaligned(splits_.valid));
+        "{1} training {0}, {2} of them with no alignment (sequence alone); {3} validation {0}, "
+        "{4} with none",
+        units(), splits_.train.size(), unaligned_, splits_.valid.size(),
+        count_unaligned(splits_.valid));
     if (leaks_ > 0) {
       remark(
-          "{} training chains have the file or the sequence of a validation chain, whose scores "
+          "{} training {} have the file or the sequence of a validation chain, whose scores "
           "may show fit alone",
-          leaks_);
+          leaks_, units());
     }
     return std::move(splits_);
   }
 
  private:
+  std::string_view units() const { return plural(main_->unit()); }
+
   template <typename... Args>
   void remark(fmt::format_string<Args...> format, Args&&... args) {
     splits_.remarks.push_back(fmt::format(format, std::forward<Args>(args)...));
@@ -119,7 +123,9 @@ class SplitsBuilder {
         }
         if (tally.count(finding)) {
           splits_.valid.push_back(finding.files);
-          validated_sequences_.insert(finding.summary.sequence);
+          for (const ChainSummary& chain : finding.chains()) {
+            validated_sequences_.insert(chain.sequence);
+          }
           note_components(finding);
         }
       });
@@ -160,7 +166,8 @@ class SplitsBuilder {
       return;
     }
     const bool is_main = config.root.empty() || config.root == config_.root;
-    const auto layout = is_main ? main_ : std::make_shared<const Layout>(config.root);
+    const auto layout =
+        is_main ? main_ : std::make_shared<const Layout>(config.root, main_->unit());
     Weighting weighting(config.clusters, config.weight_by_length);
     ChainList chains(layout);
     const Tally tally = select(section, config, *layout, [&](const Finding& finding) {
@@ -169,7 +176,7 @@ class SplitsBuilder {
       note_training_chain(finding, config, is_main);
     });
     account_for(section, tally, std::ssize(chains));
-    if (weighting.unclustered() == std::ssize(chains)) {
+    if (weighting.has_none_clustered()) {
       fail("{}: names none of the chains of {}, such as {}", config.clusters, layout->root(),
            chains[0].id);
     }
@@ -178,7 +185,7 @@ class SplitsBuilder {
              weighting.unclustered(), config.clusters);
     }
     if (!config_.sets.empty()) {
-      remark("{}: {} chains, at a weight of {}", section, chains.size(), config.weight);
+      remark("{}: {} {}, at a weight of {}", section, chains.size(), units(), config.weight);
     }
     std::vector<double> weights = weighting.weights();
     for (const double weight : weights) {
@@ -197,36 +204,38 @@ class SplitsBuilder {
     if (config.min_confidence == 0) {
       ++splits_.resolutions[finding.summary.resolution];
     }
+    const auto is_validated = [&](const ChainSummary& chain) {
+      return validated_sequences_.contains(chain.sequence);
+    };
     if ((is_main && is_validated_[finding.structure.value()]) ||
-        validated_sequences_.contains(finding.summary.sequence)) {
+        std::ranges::any_of(finding.chains(), is_validated)) {
       ++leaks_;
     }
   }
 
   /// Remarks on the chains that were not kept, and fails if they are too many.
   void account_for(std::string_view section, const Tally& tally, int64_t kept) {
+    const std::string lister = fmt::format("pleat prepare DATA {}[--list FILE]",
+                                           main_->unit() == Unit::kEntry ? "--multimer " : "");
     const double share = static_cast<double>(tally.skipped) / static_cast<double>(tally.seen);
     if (share > config_.max_skipped || (kept == 0 && tally.left_out.empty())) {
-      fail(
-          "{} ({}: {} of {} chains cannot be read, and {}; `pleat prepare DATA [--list FILE]` "
-          "lists them)",
-          tally.faults.at(0), section, tally.skipped, tally.seen,
-          kept == 0 ? "none is left" : fmt::format("data.max_skipped is {}", config_.max_skipped));
+      fail("{} ({}: {} of {} {} cannot be read, and {}; `{}` lists them)", tally.faults.at(0),
+           section, tally.skipped, tally.seen, units(),
+           kept == 0 ? "none is left" : fmt::format("data.max_skipped is {}", config_.max_skipped),
+           lister);
     }
     if (kept == 0) {
       fail("{}: no chain is left to train on; left out: {}", section, tally.describe_left_out());
     }
     if (tally.skipped > 0) {
-      remark(
-          "{}: skipped {} of {} chains that cannot be read; `pleat prepare DATA [--list FILE]` "
-          "lists them all",
-          section, tally.skipped, tally.seen);
+      remark("{}: skipped {} of {} {} that cannot be read; `{}` lists them all", section,
+             tally.skipped, tally.seen, units(), lister);
     }
     for (const std::string& fault : tally.faults) {
       remark("  {}", fault);
     }
     if (!tally.left_out.empty()) {
-      remark("{}: chains left out: {}", section, tally.describe_left_out());
+      remark("{}: {} left out: {}", section, units(), tally.describe_left_out());
     }
   }
 
@@ -248,7 +257,8 @@ Splits prepared_splits(const RunConfig& config) {
   if (config.data.root.empty()) {
     fail("no data: add data.root=FOLDER, a folder with structures/ and msas/");
   }
-  return SplitsBuilder(config.data).build(config.card.model.atom_encoder.enabled);
+  const ModelConfig& model = config.card.model;
+  return SplitsBuilder(config.data, unit_for(model.multimer)).build(model.atom_encoder.enabled);
 }
 
 void describe(const Splits& splits, const LossConfig& loss) {
@@ -259,9 +269,9 @@ void describe(const Splits& splits, const LossConfig& loss) {
   }
   if (untrusted > 0) {
     note(
-        "{} training chains do not train pLDDT or PAE: their resolution is not from {} to {} Å "
+        "{} training {} do not train pLDDT or PAE: their resolution is not from {} to {} Å "
         "(loss.min_resolution=0 admits files that state none)",
-        untrusted, loss.min_resolution, loss.max_resolution);
+        untrusted, plural(splits.unit), loss.min_resolution, loss.max_resolution);
   }
 }
 

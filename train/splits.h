@@ -7,8 +7,9 @@
 
 namespace pleat {
 
-/// The chains of a run.
+/// The chains of a run or, for a multimer model, its whole entries.
 struct Splits {
+  Unit unit = Unit::kChain;
   TrainingData train;
   Dataset valid;
   bio::Components components;  ///< Of both

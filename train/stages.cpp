@@ -8,9 +8,10 @@ namespace pleat {
 namespace {
 
 /// Besides those of the loss.
-constexpr std::array kStageKeys{
-    "data.crop_size",          "data.msa_rows",      "data.extra_rows",       "data.templates",
-    "data.corrupted_fraction", "data.spatial_fraction", "train.max_recycles", "train.clamped_fraction"};
+constexpr std::array kStageKeys{"data.crop_size",          "data.msa_rows",
+                                "data.extra_rows",         "data.templates",
+                                "data.corrupted_fraction", "data.spatial_fraction",
+                                "train.max_recycles",      "train.clamped_fraction"};
 
 void apply_stage(const std::string& name, const StageConfig& stage, RunConfig& config) {
   const std::string place = "train.stages." + name;

@@ -221,7 +221,9 @@ void train(const RunConfig& config, const Path& run, const Ranks& ranks,
          config.train.batch_size, ranks.count(), ranks.count());
   }
   if (config.train.cuda_graphs && config.card.model.multimer) {
-    fail("train.cuda_graphs cannot record a step of model.multimer, whose loss matches identical chains on the host; set train.cuda_graphs=false");
+    fail(
+        "train.cuda_graphs cannot record a step of model.multimer, whose loss matches identical "
+        "chains on the host; set train.cuda_graphs=false");
   }
   if (ranks.leads()) {
     RunFolder::check(run, config);  // Before the data are read, which can take long.

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "data/cache.h"
+#include "data/entry.h"
 
 namespace pleat {
 namespace {
@@ -18,6 +19,18 @@ Example load_chain(const ChainFiles& files) {
   fail("{}: no longer has a protein chain {}", files.structure, files.chain);
 }
 
+bio::Alignment read_own_alignment(const ChainFiles& files, const std::string& sequence,
+                                  const Path& file) {
+  if (files.allows_shorter_query) {
+    const bio::Alignment part = bio::read_alignment(file);
+    const std::vector<bio::Token> types = bio::residue_types(sequence);
+    if (const auto stretch = std::ranges::search(types, bio::residue_types(part.query))) {
+      return bio::without_repeats(bio::widened(part, sequence, stretch.begin() - types.begin()));
+    }
+  }
+  return read_alignment_of(sequence, files.structure, file);
+}
+
 bio::Alignment load_alignment(const ChainFiles& files, const std::string& sequence) {
   if (files.alignments.empty()) {
     return bio::single_sequence(sequence);
@@ -27,13 +40,13 @@ bio::Alignment load_alignment(const ChainFiles& files, const std::string& sequen
     require_file(file);
     targets.push_back(std::filesystem::weakly_canonical(file));
   }
-  const CacheEntry entry(sequence, targets);
+  const CacheEntry entry(files.allows_shorter_query ? sequence + "~" : sequence, targets);
   if (std::optional<Example> cached = entry.read()) {
     return std::move(cached->alignment);
   }
-  Example part{.alignment = read_alignment_of(sequence, files.structure, files.alignments[0])};
+  Example part{.alignment = read_own_alignment(files, sequence, files.alignments[0])};
   for (const Path& file : std::span(files.alignments).subspan(1)) {
-    part.alignment.append(read_alignment_of(sequence, files.structure, file));
+    part.alignment.append(read_own_alignment(files, sequence, file));
     part.alignment = bio::without_repeats(part.alignment);
   }
   entry.write(part);
@@ -58,6 +71,31 @@ std::vector<bio::Template> load_templates(const ChainFiles& files, const std::st
 
 }  // namespace
 
+std::vector<Path> ChainFiles::sources() const {
+  std::vector<Path> files = alignments;
+  for (const ChainFiles& each : members.empty() ? std::span(this, 1) : std::span(members)) {
+    for (const std::optional<Path>& file : {each.template_mapping, each.pairing}) {
+      if (file) {
+        files.push_back(*file);
+      }
+    }
+  }
+  return files;
+}
+
+void ChainFiles::complete_with(const ChainFiles& other) {
+  if (alignments.empty()) {
+    alignments = other.alignments;
+  }
+  if (!pairing) {
+    pairing = other.pairing;
+  }
+  if (!template_mapping) {
+    template_mapping = other.template_mapping;
+    template_folder = other.template_folder;
+  }
+}
+
 Example ChainFiles::load() const {
   std::vector<Path> template_files;
   return load(template_files);
@@ -66,6 +104,9 @@ Example ChainFiles::load() const {
 Example ChainFiles::load(std::vector<Path>& template_files) const {
   if (!fault.empty()) {
     throw InputError(fault);
+  }
+  if (!members.empty()) {
+    return load_entry(*this, template_files);
   }
   Example example = load_chain(*this);
   const std::string& sequence = example.structure.value().sequence;

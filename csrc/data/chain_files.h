@@ -4,7 +4,9 @@
 
 namespace pleat {
 
-/// The files that one chain is read from.
+inline constexpr char kChainSeparator = '\t';
+
+/// The files that one chain, or one whole entry, is read from.
 struct ChainFiles {
   std::string id;
   Path structure;
@@ -12,7 +14,21 @@ struct ChainFiles {
   std::vector<Path> alignments;  ///< Merged in this order
   std::optional<Path> template_mapping;
   Path template_folder;
-  std::string fault;  ///< Why the chain cannot be read, if that is known already
+  std::string fault;            ///< Why the chain cannot be read, if that is known already
+  std::optional<Path> pairing;  ///< An alignment whose rows are paired in place of the chain's own
+  /// Whether an alignment's query may be a stretch of the sequence, such as one without its tag.
+  bool allows_shorter_query = false;
+  /// The chains of a whole entry. Its own `chain` then has their ids with kChainSeparator between,
+  /// and its `alignments` are all of theirs.
+  std::vector<ChainFiles> members;
+
+  /// All alignments and files of templates, its members' too.
+  std::vector<Path> sources() const;
+  bool has_templates() const {
+    return template_mapping || std::ranges::any_of(members, &ChainFiles::has_templates);
+  }
+  /// Takes from `other` the alignments, the pairing and the templates, each if it has none.
+  void complete_with(const ChainFiles& other);
 
   /// The chain, from the cache unless its files have changed. Chains of one sequence share the
   /// cached copy of an alignment.

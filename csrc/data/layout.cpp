@@ -1,6 +1,7 @@
 #include "data/layout.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace pleat {
 namespace {
@@ -14,6 +15,9 @@ constexpr std::array kAlignmentFolders{"alignments", "alignment_data/alignments"
 constexpr std::array kDuplicateLists{"duplicate_pdb_chains.txt",
                                      "pdb_data/duplicate_pdb_chains.txt"};
 
+/// AlphaFold's name for the alignment whose rows are paired.
+constexpr std::string_view kPairingName = "uniprot_hits";
+
 std::optional<Path> first_of(const Path& root, std::span<const char* const> names) {
   const auto found =
       std::ranges::find_if(names, [&](const char* name) { return fs::exists(root / name); });
@@ -26,22 +30,26 @@ FolderIndex index_structures(const Path& folder) {
                          : FolderIndex(folder, FileKind::kStructure, Arrangement::kDivided);
 }
 
+FolderIndex index_chain_folder(const Path& folder) {
+  std::error_code unreadable;  // FolderIndex says so.
+  return {fs::exists(folder / "a3m", unreadable) ? folder / "a3m" : folder, FileKind::kAlignment};
+}
+
 /// The alignments in a chain's folder, less the hits for templates and for pairing chains, which
 /// OpenFold and AlphaFold keep there too.
 std::vector<Path> alignments_in(const Path& folder) {
-  std::error_code unreadable;  // FolderIndex says so.
-  const Path inner = fs::exists(folder / "a3m", unreadable) ? folder / "a3m" : folder;
-  std::vector<Path> files = FolderIndex(inner, FileKind::kAlignment).files();
+  std::vector<Path> files = index_chain_folder(folder).files();
   std::erase_if(files, [](const Path& file) {
     const std::string name = format_stem(file);
-    return name == "hmm_output" || name == "pdb_hits" || name == "uniprot_hits";
+    return name == "hmm_output" || name == "pdb_hits" || name == kPairingName;
   });
   return files;
 }
 
 }  // namespace
 
-Layout::Layout(const Path& root) : root_(fs::weakly_canonical(fs::absolute(root))) {
+Layout::Layout(const Path& root, Unit unit)
+    : root_(fs::weakly_canonical(fs::absolute(root))), unit_(unit) {
   if (!fs::is_directory(root_)) {
     fail("{}: no such folder", root);
   }
@@ -125,7 +133,66 @@ std::vector<Path> Layout::alignments_of(std::string_view id) const {
                                                  : alignments_in(path);
 }
 
+std::optional<Path> Layout::pairing_of(const std::string& id) const {
+  if (std::optional<Path> beside = alignments_.find(fmt::format("{}.{}", id, kPairingName))) {
+    return beside;
+  }
+  const std::optional<Path> own = alignments_.find(id);
+  return own && file_kind(*own) != FileKind::kAlignment
+             ? index_chain_folder(*own).find(kPairingName)
+             : std::nullopt;
+}
+
+ChainFiles Layout::files_of_member(std::string id, size_t structure, std::string_view chain,
+                                   std::span<const std::string_view> chains) const {
+  // Names are found in any letter case, but large entries have both a chain 'A' and a chain 'a'.
+  const auto is_of_another = [&](std::string_view name) {
+    const std::string_view named = entry_and_chain(name).second;
+    return name != id && named != chain && std::ranges::count(chains, named) > 0;
+  };
+  ChainFiles member = files_of_chain(id, structure, std::string(chain));
+  if (!member.fault.empty()) {
+    throw InputError(member.fault);
+  }
+  member.allows_shorter_query = true;
+  const std::optional<size_t> number = alignments_.number_of(id);
+  if (!number || !is_of_another(alignments_.name(*number))) {
+    member.pairing = pairing_of(id);
+  } else if (!duplicates_.leader_of(id)) {
+    member.alignments.clear();
+  }
+  if (member.template_mapping && is_of_another(format_stem(*member.template_mapping))) {
+    member.template_mapping.reset();
+  }
+  return member;
+}
+
 ChainFiles Layout::files_of(std::string id, size_t structure, std::string chain) const {
+  if (unit_ == Unit::kChain) {
+    return files_of_chain(std::move(id), structure, std::move(chain));
+  }
+  ChainFiles entry{std::move(id), structures_.file(structure), std::move(chain)};
+  const std::string_view name = structures_.name(structure);
+  const std::vector<std::string_view> chains = split(entry.chain, kChainSeparator);
+  // Files that have the structure file's own name are for the chain that it names, or the first.
+  const auto named = std::ranges::find(chains, entry_and_chain(name).second);
+  const std::string_view namesake = named != chains.end() ? *named : chains.front();
+  try {
+    for (const std::string_view each : chains) {
+      ChainFiles member = files_of_member(chain_id(name, each), structure, each, chains);
+      if (entry.id == name && each == namesake) {
+        member.complete_with(files_of_member(entry.id, structure, each, chains));
+      }
+      std::ranges::copy(member.alignments, std::back_inserter(entry.alignments));
+      entry.members.push_back(std::move(member));
+    }
+  } catch (const InputError& error) {
+    entry.fault = error.what();
+  }
+  return entry;
+}
+
+ChainFiles Layout::files_of_chain(std::string id, size_t structure, std::string chain) const {
   ChainFiles files{std::move(id), structures_.file(structure), std::move(chain)};
   try {
     files.alignments = alignments_of(files.id);

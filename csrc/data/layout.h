@@ -6,13 +6,25 @@
 
 namespace pleat {
 
+/// What one example of a data folder is.
+enum class Unit {
+  kChain,
+  kEntry,  ///< All the protein chains of a structure file, as a complex
+};
+
+inline Unit unit_for(bool multimer) { return multimer ? Unit::kEntry : Unit::kChain; }
+
+/// For messages.
+inline std::string_view plural(Unit unit) { return unit == Unit::kEntry ? "entries" : "chains"; }
+
 /// Where the files of a data folder are: in Pleat's layout, or one of OpenProteinSet's. It reads no
 /// structure and no alignment.
 class Layout {
  public:
-  explicit Layout(const Path& root);
+  explicit Layout(const Path& root, Unit unit = Unit::kChain);
 
   const Path& root() const { return root_; }
+  Unit unit() const { return unit_; }
   const FolderIndex& structures() const { return structures_; }
 
   IdList all() const;
@@ -28,12 +40,19 @@ class Layout {
   Place locate(const IdList& list, size_t index) const;
 
   std::vector<Path> alignments_of(std::string_view id) const;
+  /// For an entry, `chain` is the ids of its chains with kChainSeparator between.
   ChainFiles files_of(std::string id, size_t structure, std::string chain) const;
 
  private:
   void read_duplicates(const Path& file);
+  ChainFiles files_of_chain(std::string id, size_t structure, std::string chain) const;
+  /// One of the `chains` of an entry, with the files that are named `id`.
+  ChainFiles files_of_member(std::string id, size_t structure, std::string_view chain,
+                             std::span<const std::string_view> chains) const;
+  std::optional<Path> pairing_of(const std::string& id) const;
 
   Path root_;
+  Unit unit_;
   FolderIndex structures_;
   FolderIndex alignments_;
   FolderIndex templates_;

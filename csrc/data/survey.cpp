@@ -83,6 +83,20 @@ ChainSummary summarize(const Example& example) {
           .components = {components.begin(), components.end()}};
 }
 
+ChainSummary summarize_entry(std::span<const ChainSummary> chains) {
+  ChainSummary entry = chains.front();
+  for (const ChainSummary& chain : chains.subspan(1)) {
+    entry.chain += kChainSeparator + chain.chain;
+    entry.sequence = Seed(entry.sequence).at(chain.sequence).value();
+    entry.length += chain.length;
+    entry.resolved += chain.resolved;
+    entry.commonest += chain.commonest;
+    entry.highest_b_factor = std::max(entry.highest_b_factor, chain.highest_b_factor);
+    std::ranges::copy(chain.components, std::back_inserter(entry.components));
+  }
+  return entry;
+}
+
 /// The chain of that id or, failing that, of that id in another letter case.
 const ChainSummary* find_chain(std::span<const ChainSummary> chains, std::string_view id) {
   auto found = std::ranges::find(chains, id, &ChainSummary::chain);
@@ -150,6 +164,9 @@ class Surveyor {
       }
       return {finding_of(chain_id(name, named->chain), place.structure, *named)};
     }
+    if (layout_.unit() == Unit::kEntry) {
+      return {whole_entry(place.structure, chains)};
+    }
     if (const ChainSummary* named = find_chain(chains, entry_and_chain(name).second)) {
       return {finding_of(name, place.structure, *named)};
     }
@@ -163,6 +180,17 @@ class Surveyor {
       return {finding_of(name, place.structure, chains[0])};
     }
     return findings;
+  }
+
+  Finding whole_entry(size_t structure, std::vector<ChainSummary> chains) const {
+    std::erase_if(chains, [](const ChainSummary& chain) { return chain.resolved == 0; });
+    if (chains.empty()) {
+      fail("{}: no protein chain has a resolved residue", layout_.structures().file(structure));
+    }
+    Finding finding =
+        finding_of(layout_.structures().name(structure), structure, summarize_entry(chains));
+    finding.members = std::move(chains);
+    return finding;
   }
 
   std::vector<Finding> chains_of_entry(size_t structure,
@@ -194,21 +222,16 @@ class Surveyor {
     if (files.fault.empty() && options_.objection) {
       finding.objection = options_.objection(finding);
     }
-    if (files.fault.empty() && finding.objection.empty() &&
-        (!files.alignments.empty() || files.template_mapping)) {
+    if (files.fault.empty() && finding.objection.empty() && !files.sources().empty()) {
       files.fault = fault_in_loading(files, finding.summary.sequence);
     }
   }
 
   std::string fault_in_loading(const ChainFiles& files, uint64_t sequence) {
-    std::vector<Path> sources = files.alignments;
-    if (files.template_mapping) {
-      sources.push_back(*files.template_mapping);
-    }
-    const uint64_t stamp = Seed(stamp_of(sources)).at(sequence).value();
+    const uint64_t stamp = Seed(stamp_of(files.sources())).at(sequence).value();
     const auto is_current = [&](const LoadRecord& record) {
       // A template that failed may be any file, so only another try shows whether it was mended.
-      const bool retries = options_.retry_faults || files.template_mapping;
+      const bool retries = options_.retry_faults || files.has_templates();
       const std::vector<Path> templates(record.template_files.begin(), record.template_files.end());
       return record.stamp == stamp && record.template_stamp == stamp_of(templates) &&
              (record.fault.empty() || !retries);
@@ -219,7 +242,10 @@ class Surveyor {
       return LoadRecord{
           stamp, std::move(fault), {templates.begin(), templates.end()}, stamp_of(templates)};
     };
-    return index_.get(files.structure.native() + '/' + files.id, is_current, load).fault;
+    const std::string_view mark = files.members.empty() ? "/" : "/entry/";
+    return index_
+        .get(fmt::format("{}{}{}", files.structure.native(), mark, files.id), is_current, load)
+        .fault;
   }
 
   const Layout& layout_;

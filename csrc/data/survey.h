@@ -20,12 +20,17 @@ struct ChainSummary {
   std::vector<std::string> components;  ///< Those that are not standard amino acids
 };
 
-/// A chain of a data folder or, with a fault in `files`, a chain or an id that cannot be read.
+/// A chain or an entry of a data folder or, with a fault in `files`, one that cannot be read.
 struct Finding {
   ChainFiles files;
-  std::optional<size_t> structure;  ///< Its number in the layout, if there is such a file
-  ChainSummary summary;
-  std::string_view objection;  ///< Why it is not wanted, if it is not
+  std::optional<size_t> structure;    ///< Its number in the layout, if there is such a file
+  ChainSummary summary;               ///< An entry's counts are the sums over its chains
+  std::string_view objection;         ///< Why it is not wanted, if it is not
+  std::vector<ChainSummary> members;  ///< The chains of an entry
+
+  std::span<const ChainSummary> chains() const {
+    return members.empty() ? std::span(&summary, 1) : std::span(members);
+  }
 };
 
 struct SurveyOptions {
@@ -38,8 +43,9 @@ struct SurveyOptions {
 /// Visits the chains that `list` names, in its order and once each. Files that are new or changed
 /// are parsed on all threads, into the cache and the folder's index. Others are not opened.
 ///
-/// The name of a whole entry stands for each chain that has an alignment, and for the first chain
-/// of each sequence that has none.
+/// Where the layout's unit is the chain, the name of a whole entry stands for each chain that has
+/// an alignment, and for the first chain of each sequence that has none. Otherwise it stands for
+/// the complex of all chains that have a resolved residue.
 void survey(const Layout& layout, const IdList& list, const SurveyOptions& options,
             const std::function<void(const Finding&)>& visit);
 

@@ -15,18 +15,22 @@ Weighting::Weighting(const Path& clusters, bool by_length) : by_length_(by_lengt
   }
 }
 
-std::optional<size_t> Weighting::leader_of(const Finding& finding, std::string_view entry) const {
-  const ChainSummary& summary = finding.summary;
-  const auto leader = clusters_.value().leader_of(
-      chain_id(entry, names_entities_ ? summary.entity : summary.chain));
-  return leader ? leader : clusters_.value().leader_of(finding.files.id);
+std::optional<size_t> Weighting::leader_of(const ChainSummary& chain, std::string_view entry,
+                                           std::string_view id) const {
+  const auto leader =
+      clusters_.value().leader_of(chain_id(entry, names_entities_ ? chain.entity : chain.chain));
+  return leader ? leader : clusters_.value().leader_of(id);
 }
 
 void Weighting::add(const Finding& finding, const Layout& layout) {
   if (clusters_) {
-    const auto leader = leader_of(finding, layout.structures().name(finding.structure.value()));
-    cluster_of_.push_back(leader ? hash_of(clusters_->ids()[*leader]) : finding.summary.sequence);
-    unclustered_ += leader ? 0 : 1;
+    const std::string_view entry = layout.structures().name(finding.structure.value());
+    for (const ChainSummary& chain : finding.chains()) {
+      const auto leader = leader_of(chain, entry, finding.files.id);
+      cluster_of_.push_back(leader ? hash_of(clusters_->ids()[*leader]) : chain.sequence);
+      unclustered_ += leader ? 0 : 1;
+    }
+    chain_counts_.push_back(static_cast<uint32_t>(finding.chains().size()));
   }
   if (by_length_) {
     length_weights_.push_back(std::clamp(finding.summary.length, 256, 512) / 512.0);
@@ -34,12 +38,17 @@ void Weighting::add(const Finding& finding, const Layout& layout) {
 }
 
 std::vector<double> Weighting::weights() const {
-  std::vector<double> weights =
-      by_length_ ? length_weights_ : std::vector<double>(cluster_of_.size(), 1);
+  if (!clusters_) {
+    return length_weights_;
+  }
   std::vector<uint64_t> sorted = cluster_of_;
   std::ranges::sort(sorted);
-  for (size_t i = 0; i < cluster_of_.size(); ++i) {
-    weights[i] /= static_cast<double>(std::ranges::equal_range(sorted, cluster_of_[i]).size());
+  std::vector<double> weights(chain_counts_.size());
+  for (size_t chain = 0, i = 0; i < weights.size(); ++i) {
+    for (const size_t end = chain + chain_counts_[i]; chain < end; ++chain) {
+      const size_t size = std::ranges::equal_range(sorted, cluster_of_[chain]).size();
+      weights[i] += (by_length_ ? length_weights_[i] : 1) / static_cast<double>(size);
+    }
   }
   return weights;
 }

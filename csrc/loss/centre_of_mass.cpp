@@ -11,7 +11,8 @@ Tensor centre_of_mass(const Tensor& alpha_carbons, const Atoms& truth, const Ten
   const auto distances = [&](const Tensor& points) {
     return (squared_distances(members.matmul(points) / sizes.clamp_min(1)) + 1e-10).sqrt();
   };
-  const Tensor shortfall = (distances(truth.positions) - distances(alpha_carbons) - kTolerance).relu();
+  const Tensor shortfall =
+      (distances(truth.positions) - distances(alpha_carbons) - kTolerance).relu();
   const Tensor exists = sizes.clamp_max(1);
   return masked_mean((shortfall / kUnit).square(), exists * exists.t());
 }

@@ -6,8 +6,8 @@
 namespace pleat::loss {
 namespace {
 
-constexpr double kUnit = 10;  ///< Å
-constexpr double kInterfaceUnit = 20;  ///< Å
+constexpr double kUnit = 10;            ///< Å
+constexpr double kInterfaceUnit = 20;   ///< Å
 constexpr double kInterfaceClamp = 30;  ///< Å
 
 /// Errors in Å, and how many pairs of a frame and a point they are of.
@@ -20,7 +20,7 @@ struct ErrorSum {
 
 /// frames: [layer, frame]; points: [layer, point, 3].
 ErrorSum sum_errors(const Rigid& frames, const Tensor& points, const MaskedFrames& true_frames,
-            const Atoms& true_points, const Tensor& clamp, Kernels kernels) {
+                    const Atoms& true_points, const Tensor& clamp, Kernels kernels) {
   const ops::FrameAlignedError errors{.rotations = frames.rotation,
                                       .translations = frames.translation,
                                       .points = points,
@@ -47,7 +47,8 @@ ErrorSum sum_by_chain(const Rigid& backbones, const MaskedFrames& truth, const T
     const auto own_by_layer = [&](const Tensor& part) { return part.narrow(1, start, length); };
     const Tensor is_own = chain == numbers[run].item<int64_t>();
     const ErrorSum part = sum_errors(
-        backbones.map(own_by_layer), backbones.translation, {truth.frames.map(own), own(truth.mask)},
+        backbones.map(own_by_layer), backbones.translation,
+        {truth.frames.map(own), own(truth.mask)},
         {truth.frames.translation, truth.mask * (points == Points::kOfOwnChain ? is_own : ~is_own)},
         clamp, kernels);
     sum = {sum.total + part.total, sum.pairs + part.pairs};
@@ -61,7 +62,8 @@ ErrorSum sum_by_chain(const Rigid& backbones, const MaskedFrames& truth, const T
 Tensor backbone_fape(const Rigid& backbones, const MaskedFrames& truth, const Tensor& clamp,
                      Kernels kernels) {
   return sum_errors(backbones, backbones.translation, truth, {truth.frames.translation, truth.mask},
-              clamp, kernels).mean(kUnit);
+                    clamp, kernels)
+      .mean(kUnit);
 }
 
 Tensor intra_chain_fape(const Rigid& backbones, const MaskedFrames& truth, const Tensor& chain,
@@ -82,10 +84,11 @@ Tensor sidechain_fape(const Fold& fold, const Labels& labels, const Tensor& type
   const auto flat = [](const Tensor& by_residue) { return by_residue.flatten(0, 1); };
   const Tensor points = flat(fold.atom14.positions).unsqueeze(0);
   return sum_errors(fold.groups.map(flat).unsqueeze(0), points,
-              {truth.groups.map(flat), flat(labels.groups.mask)},
-              {flat(truth.atom14.positions), flat(truth.atom14.mask)},
-              torch::full({}, kFapeClamp, points.options()), kernels)
-      .mean(kUnit).squeeze(0);
+                    {truth.groups.map(flat), flat(labels.groups.mask)},
+                    {flat(truth.atom14.positions), flat(truth.atom14.mask)},
+                    torch::full({}, kFapeClamp, points.options()), kernels)
+      .mean(kUnit)
+      .squeeze(0);
 }
 
 }  // namespace pleat::loss

@@ -14,7 +14,8 @@ Tensor backbone_fape(const Rigid& backbones, const MaskedFrames& truth, const Te
                      Kernels kernels);
 
 /// The same for a complex, as AlphaFold-Multimer splits it (Evans et al. 2021, section 2.5). Each
-/// is a mean over its own pairs, or 0 if there is none. chain: [residue]. These wait for the device.
+/// is a mean over its own pairs, or 0 if there is none. chain: [residue]. These wait for the
+/// device.
 Tensor intra_chain_fape(const Rigid& backbones, const MaskedFrames& truth, const Tensor& chain,
                         const Tensor& clamp, Kernels kernels);
 /// In units of 20 Å, and clamped at three times `clamp`.

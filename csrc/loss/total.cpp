@@ -32,16 +32,17 @@ Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
   };
   if (is_multimer) {
     const auto by_chain = [&](const auto& fape) {
-      return fape(fold.backbones, labels.backbone(), residues.chain, backbone_clamp, kernels).mean();
+      return fape(fold.backbones, labels.backbone(), residues.chain, backbone_clamp, kernels)
+          .mean();
     };
     add("backbone_fape", config.backbone_fape, [&] { return by_chain(loss::intra_chain_fape); });
     add("interface_fape", config.interface_fape, [&] { return by_chain(loss::interface_fape); });
     add("centre_of_mass", config.centre_of_mass,
         [&] { return loss::centre_of_mass(alpha_carbons, true_alpha_carbons, residues.chain); });
   } else {
-  add("backbone_fape", config.backbone_fape, [&] {
-    return loss::backbone_fape(fold.backbones, labels.backbone(), backbone_clamp, kernels).mean();
-  });
+    add("backbone_fape", config.backbone_fape, [&] {
+      return loss::backbone_fape(fold.backbones, labels.backbone(), backbone_clamp, kernels).mean();
+    });
   }
   add("sidechain_fape", config.sidechain_fape,
       [&] { return loss::sidechain_fape(fold, labels, residues.type, kernels); });
@@ -59,9 +60,8 @@ Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
       [&] { return loss::masked_msa(logits.masked_msa, batch.msa_for(recycles)); });
 
   const Tensor trusted = config.trusts(labels.resolution);
-  add("plddt", config.plddt, [&] {
-    return trusted * loss::plddt(logits.plddt, alpha_carbons, true_alpha_carbons);
-  });
+  add("plddt", config.plddt,
+      [&] { return trusted * loss::plddt(logits.plddt, alpha_carbons, true_alpha_carbons); });
   if (const auto& pae = logits.pae) {
     add("pae", config.pae,
         [&] { return trusted * loss::pae(*pae, fold.backbones.select(0, -1), labels.backbone()); });

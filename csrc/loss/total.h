@@ -6,7 +6,7 @@ namespace pleat {
 
 /// The weight of each term; one of zero is not computed. The defaults are AlphaFold's fine-tuning.
 struct LossConfig {
-  double backbone_fape = 0.5;  ///< In a complex, within chains
+  double backbone_fape = 0.5;   ///< In a complex, within chains
   double interface_fape = 0.5;  ///< This and the next are for a multimer model alone
   double centre_of_mass = 0.05;
   double sidechain_fape = 0.5;

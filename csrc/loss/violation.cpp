@@ -22,7 +22,8 @@ Tensor follows_previous(const Residues& residues) {
 
 /// Numbers that rise along all the chains, and by one only across a peptide bond.
 Tensor number_through(const Residues& residues) {
-  return torch::constant_pad_nd((~follows_previous(residues)).to(torch::kInt64) + 1, {1, 0}).cumsum(0);
+  return torch::constant_pad_nd((~follows_previous(residues)).to(torch::kInt64) + 1, {1, 0})
+      .cumsum(0);
 }
 
 void add_peptide_bonds(Violations& result, const Atoms& atom14, const Residues& residues) {

@@ -14,12 +14,14 @@ struct Prepare {
   Path data;
   Path list;
   int threads = 0;
+  bool multimer = false;
   bool as_json = false;
 
   void declare(CLI::App& parser) {
     parser.add_option("data", data, "A folder with structures/ and msas/, or OpenProteinSet")
         ->required();
     parser.add_option("--list", list, "Only the chains in this list of ids");
+    parser.add_flag("--multimer", multimer, "Read whole entries, as a multimer model does");
     parser.add_option("--threads", threads, "By default one for each core")
         ->check(CLI::Range(1, 1024));
     parser.add_flag("--json", as_json, "Print the counts and the skipped chains as JSON");
@@ -29,7 +31,8 @@ struct Prepare {
     if (threads > 0) {
       at::set_num_threads(threads);
     }
-    const Layout layout(data);
+    const Layout layout(data, unit_for(multimer));
+    const std::string_view units = plural(layout.unit());
     int64_t chains = 0;
     int64_t unaligned = 0;
     Json skipped = Json::array();
@@ -46,12 +49,13 @@ struct Prepare {
     survey(layout, list.empty() ? layout.all() : layout.listed(typed_list(list)),
            {.retry_faults = true}, visit);
     if (as_json) {
-      print_result({{"chains", chains}, {"unaligned", unaligned}, {"skipped", skipped}}, as_json);
+      print_result({{std::string(units), chains}, {"unaligned", unaligned}, {"skipped", skipped}},
+                   as_json);
     }
     if (chains == 0) {
       fail("{}: no chain can be read", data);
     }
-    note("{} chains are cached in {}, {} of them with no alignment; {} skipped", chains,
+    note("{} {} are cached in {}, {} of them with no alignment; {} skipped", chains, units,
          chain_cache(), unaligned, skipped.size());
   }
 };
