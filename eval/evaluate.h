@@ -6,12 +6,16 @@
 namespace pleat {
 
 /// The scores that are cheap enough for validation.
-inline constexpr std::array kQuickScores{"lddt_ca", "contact_precision", "plddt"};
+inline constexpr std::array kQuickScores{"lddt_ca", "contact_precision", "plddt", "dockq"};
 
-/// A score is absent where it has no meaning: a short chain has no long-range pairs.
+/// A score is absent where it has no meaning: a short chain has no long-range pairs, one
+/// chain no DockQ, and a complex no contact precision.
 using QuickScores = std::array<std::optional<double>, kQuickScores.size()>;
 
-/// Predicts a chain whole, and scores it against its structure.
-QuickScores evaluate(Predictor& predictor, const ChainFiles& chain);
+/// The true chains of an example that has a structure.
+bio::Structure native_of(const Example& example);
+
+/// Predicts a chain or a complex whole, and scores it against its structure.
+QuickScores evaluate(Predictor& predictor, const ChainFiles& files);
 
 }  // namespace pleat

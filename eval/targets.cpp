@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "data/survey.h"
+#include "eval/evaluate.h"
 #include "predict/digest.h"
 
 namespace pleat {
@@ -18,6 +19,9 @@ Digest digest_of(const Example& example) {
   digest.add(chain.id).add(chain.residue_index).add_atoms(chain.residues);
   for (size_t i = 0; i < chain.residues.size(); ++i) {
     digest.add(chain.components[i]).add(chain.numbers[i]);
+  }
+  for (const ChainSpan& each : example.chains) {
+    digest.add(each.id);
   }
   for (const bio::Template& each : example.templates) {
     digest.add(each.types).add_atoms(each.residues);
@@ -73,8 +77,8 @@ std::vector<std::string> native_names(const FolderIndex& natives, const Path& li
 
 }  // namespace
 
-TestSet read_test_set(const Path& data, const Path& list) {
-  const Layout layout(data);
+TestSet read_test_set(const Path& data, const Path& list, Unit unit) {
+  const Layout layout(data, unit);
   const Path chosen = list.empty() && layout.has("valid.txt") ? "valid.txt" : list;
   TestSet set;
   survey(layout, chosen.empty() ? layout.all() : layout.listed(chosen), {.retry_faults = true},
@@ -93,16 +97,15 @@ std::vector<JobTarget> targets_for_model(Predictor& predictor, const Dataset& ch
     const auto digest = [chain] { return digest_of(chain.load()).value(); };
     const auto predict = [chain, &predictor] {
       const Example example = chain.load();
-      Prediction prediction = predictor(example);
-      const std::span<const float> plddt = values_of(prediction.plddt);
-      prediction.chains.front().b_factors.assign(plddt.begin(), plddt.end());
-      Submission submission{.structure = {prediction.chains},
-                            .contact_probabilities = values_of(prediction.contacts)};
+      const Prediction prediction = predictor(example);
+      Submission submission{.structure = prediction.structure()};
+      if (prediction.chains.size() == 1) {
+        submission.contact_probabilities = values_of(prediction.contacts);
+      }
       if (prediction.aligned_error) {
         submission.ptm = prediction.aligned_error->ptm.item<double>();
       }
-      TargetResult result =
-          assess(submission, {{example.structure.value()}}, metrics::Match::kSequence);
+      TargetResult result = assess(submission, native_of(example), metrics::Match::kSequence);
       result.msa_rows = example.alignment.depth();
       return result;
     };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/dataset.h"
+#include "data/layout.h"
 #include "eval/job.h"
 #include "eval/prediction_folder.h"
 #include "predict/predictor.h"
@@ -13,8 +14,9 @@ struct TestSet {
   bio::Components::Wanted components;
 };
 
-/// The chains of a data folder that `list` names: by default valid.txt, or all if there is none.
-TestSet read_test_set(const Path& data, const Path& list);
+/// The chains or entries of a data folder that `list` names: by default valid.txt, or all if there
+/// is none.
+TestSet read_test_set(const Path& data, const Path& list, Unit unit = Unit::kChain);
 
 /// The targets refer to `predictor`, so they cannot be assessed at the same time.
 std::vector<JobTarget> targets_for_model(Predictor& predictor, const Dataset& chains);

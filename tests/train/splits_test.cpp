@@ -198,5 +198,65 @@ TEST_F(TrainingSets, TheFingerprintFollowsChainsAndWeightsButNotTheirPlace) {
   EXPECT_TRUE(is_new());
 }
 
+class Entries : public TrainingSets {
+ protected:
+  Example first() const { return open({kMultimer}).train.draw(Seed(), 0); }
+
+  static std::string row(const Example& example, int64_t number) {
+    std::string letters;
+    for (const bio::Token token : example.alignment.row(number)) {
+      letters += bio::kLetters[token];
+    }
+    return letters;
+  }
+
+  static constexpr const char* kMultimer = "model.multimer=true";
+};
+
+TEST_F(Entries, AreWholeFilesUnlessAListNamesAChain) {
+  write("1abc", {{"KSV", "A"}, {"GGAA", "B", 2}, {"KSV", "C"}});
+  write("2abc", {{"AKSVG"}});
+  EXPECT_EQ(kept({kMultimer}), "1abc 2abc");
+  EXPECT_EQ(kept({kMultimer, "data.min_length=6"}), "1abc");
+  scratch.write("data/train.txt", "1ABC\n");
+  EXPECT_EQ(first().alignment.query, "KSVGGAAKSV");
+  EXPECT_EQ(first().chains.at(2).id, "C");
+  EXPECT_EQ(first().structure_file.filename(), "1abc.cif");
+  scratch.write("data/train.txt", "1abc_B\n");
+  EXPECT_EQ(first().alignment.query, "GGAA");
+}
+
+TEST_F(Entries, TakeEachEntitysFilesFromAnyOfItsChains) {
+  write("1abc", {{"GGKSV", "A"}, {"AV", "a", 2}, {"GGKSV", "C"}, {"SS", "D", 3}});
+  scratch.write("data/msas/1abc_C.a3m", toy_a3m({"KSV", "KAV"}));  // Without the tag
+  scratch.write("data/msas/1abc_C.uniprot_hits.a3m", ">q\nKSV\n>x OX=9\nSSV\n");
+  scratch.write("data/msas/1abc_a/uniprot_hits.a3m", ">q\nAV\n>y OX=9\nAA\n");
+  scratch.write("data/msas/1abc_a/bfd.a3m", toy_a3m({"AV", "VV"}));
+  const Example example = first();
+  ASSERT_EQ(example.alignment.depth(), 4);
+  EXPECT_EQ(row(example, 0), "GGKSVAVGGKSVSS");
+  EXPECT_EQ(row(example, 1), "--SSVAA--SSV--");
+  EXPECT_EQ(row(example, 2), "--KAV----KAV--");
+  EXPECT_EQ(row(example, 3), "-----VV-------");
+}
+
+TEST_F(Entries, WithABadFileAreSkippedUntilItIsMended) {
+  write("1abc", {{"KSV", "A"}, {"GGAA", "B", 2}});
+  write("2abc", {{"KSV"}});
+  scratch.write("data/msas/1abc_B.a3m", toy_a3m({"GGAV"}));
+  EXPECT_THAT([&] { open({kMultimer}); }, FailsWith("1abc_B.a3m", "1 of 2 entries", "--multimer"));
+  EXPECT_EQ(kept({kMultimer, "data.max_skipped=0.5"}), "2abc");
+  scratch.write("data/msas/1abc_B.a3m", toy_a3m({"GGAA", "GGAV"}));
+  EXPECT_EQ(kept({kMultimer}), "1abc 2abc");
+}
+
+TEST_F(Entries, WeighAsMuchAsTheirChainsTogether) {
+  write("1abc", {{"KSV", "A"}, {"GGAA", "B", 2}});
+  write("2abc", {{"KSA"}});
+  const std::string clusters = scratch.write("clusters", "1abc_A 2abc_A\n1abc_B\n");
+  EXPECT_THAT(shares({kMultimer, "data.clusters=" + clusters}),
+              ElementsAre(Drawn("1abc", 0.75), Drawn("2abc", 0.25)));
+}
+
 }  // namespace
 }  // namespace pleat::testing

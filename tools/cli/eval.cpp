@@ -74,13 +74,19 @@ struct Eval {
   }
 
   Results evaluate_model() const {
-    const TestSet set = read_test_set(data, typed_list(list));
+    TestSet set;
+    Unit unit{};
+    const auto read_data = [&](const ModelConfig& config) {
+      unit = unit_for(config.multimer);
+      set = read_test_set(data, typed_list(list), unit);
+      return set.components;
+    };
     Provenance provenance{{"pleat", PLEAT_VERSION}};
-    Predictor predictor = model.load(set.components, &provenance);
+    Predictor predictor = model.load(read_data, &provenance);
     provenance["data"] = full_path(data);
     Results results = run_job(
         {model.weights().string(), provenance, targets_for_model(predictor, set.chains)}, out);
-    note("{} chains, {} of them with no alignment (sequence alone)", set.chains.size(),
+    note("{} {}, {} of them with no alignment (sequence alone)", set.chains.size(), plural(unit),
          count_unaligned(set.chains));
     return results;
   }

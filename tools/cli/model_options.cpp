@@ -65,8 +65,7 @@ void ModelOptions::declare(CLI::App& parser) {
                     "key=value settings: seed, device, predict.*, model.*, data.components");
 }
 
-Predictor ModelOptions::load(const bio::Components::Wanted& components,
-                             Provenance* provenance) const {
+Predictor ModelOptions::load(const DataReader& read_data, Provenance* provenance) const {
   Weights weights = read_weights(weights_);
   JobConfig config{.card = weights.card, .components = dictionary_of_run(weights_)};
   Settings(config).apply(overrides_);
@@ -78,6 +77,7 @@ Predictor ModelOptions::load(const bio::Components::Wanted& components,
   if (provenance != nullptr) {
     record(*provenance, config, *model);
   }
+  const auto components = read_data ? read_data(weights.card.model) : bio::Components::Wanted();
   return {model, weights.card.predict, execution, Seed(config.seed),
           model->atom_encoder ? bio::Components(config.components, components) : bio::Components()};
 }

@@ -16,10 +16,12 @@ class ModelOptions {
   const Path& weights() const { return weights_; }
   const std::vector<std::string>& overrides() const { return overrides_; }
 
+  /// Reads the data as a model of this config needs them, and returns their components.
+  using DataReader = std::function<bio::Components::Wanted(const ModelConfig&)>;
+
   /// The stored model, with the overrides applied to the config that came with it. An atom encoder
-  /// gets `components`. `provenance`, if given, gains all that decides the model's predictions.
-  Predictor load(const bio::Components::Wanted& components = {},
-                 Provenance* provenance = nullptr) const;
+  /// gets the data's components. `provenance`, if given, gains all that decides the predictions.
+  Predictor load(const DataReader& read_data = {}, Provenance* provenance = nullptr) const;
 
  private:
   Path weights_;
