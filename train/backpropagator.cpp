@@ -1,6 +1,7 @@
 #include "train/backpropagator.h"
 
 #include "base/error.h"
+#include "loss/all_atom.h"
 #include "runtime/allocator.h"
 
 namespace pleat {
@@ -47,8 +48,11 @@ Tensor Backpropagator::run(const Sample& sample) {
   Context context = execution_.context;
   context.activation_budget = &budget;
   context.dropout_seed = sample.dropout_seed;
-  const Loss loss = total_loss(model_(sample.batch, sample.recycles, context), sample.batch,
-                               sample.recycles, sample.backbone_clamp, loss_, context.kernels);
+  const Outputs outputs = model_(sample.batch, sample.recycles, context);
+  const Loss loss = model_->diffusion ? all_atom_loss(*model_, outputs, sample.batch, loss_,
+                                                      sample.noise, context)
+                                      : total_loss(outputs, sample.batch, sample.recycles,
+                                                   sample.backbone_clamp, loss_, context.kernels);
   if (loss.terms.empty()) {
     fail("every loss.* weight is 0, so there is nothing to learn");
   }

@@ -1,5 +1,6 @@
 #include "train/samples.h"
 
+#include "data/all_atom.h"
 #include "loss/fape.h"
 
 namespace pleat {
@@ -43,10 +44,13 @@ Sample draw_sample(const TrainingData& chains, const RunConfig& config, int64_t 
       .multimer = config.card.model.multimer,
       .spatial_fraction = config.data.spatial_fraction};
   return {.name = example.name,
-          .batch = make_batch(example, features, sampling),
+          .batch = config.card.model.diffuses()
+                       ? make_batch(tokenize(example, components), features, sampling)
+                       : make_batch(example, features, sampling),
           .recycles = recycles,
           .dropout_seed = seed_tensor(sampling.seed.at("dropout")),
-          .backbone_clamp = torch::scalar_tensor(is_clamped ? loss::kFapeClamp : INFINITY)};
+          .backbone_clamp = torch::scalar_tensor(is_clamped ? loss::kFapeClamp : INFINITY),
+          .noise = sampling.seed.at("noise")};
 }
 
 }  // namespace pleat

@@ -11,6 +11,7 @@ struct Sample {
   int64_t recycles;
   Tensor dropout_seed;
   Tensor backbone_clamp;  ///< A scalar in Å, or infinity
+  Seed noise;             ///< Of the diffusion head
 
   std::vector<Tensor*> tensors();
   /// If `device` is a GPU, moves to memory from which it copies without holding the host up.

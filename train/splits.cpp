@@ -215,8 +215,9 @@ class SplitsBuilder {
 
   /// Remarks on the chains that were not kept, and fails if they are too many.
   void account_for(std::string_view section, const Tally& tally, int64_t kept) {
+    constexpr std::array kFlags{"", "--multimer ", "--all-atom "};  // By unit
     const std::string lister = fmt::format("pleat prepare DATA {}[--list FILE]",
-                                           main_->unit() == Unit::kEntry ? "--multimer " : "");
+                                           kFlags.at(static_cast<size_t>(main_->unit())));
     const double share = static_cast<double>(tally.skipped) / static_cast<double>(tally.seen);
     if (share > config_.max_skipped || (kept == 0 && tally.left_out.empty())) {
       fail("{} ({}: {} of {} {} cannot be read, and {}; `{}` lists them)", tally.faults.at(0),
@@ -258,7 +259,8 @@ Splits prepared_splits(const RunConfig& config) {
     fail("no data: add data.root=FOLDER, a folder with structures/ and msas/");
   }
   const ModelConfig& model = config.card.model;
-  return SplitsBuilder(config.data, unit_for(model.multimer)).build(model.atom_encoder.enabled);
+  return SplitsBuilder(config.data, unit_for(model.multimer, model.diffuses()))
+      .build(model.atom_encoder.enabled);
 }
 
 void describe(const Splits& splits, const LossConfig& loss) {

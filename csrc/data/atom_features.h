@@ -4,7 +4,7 @@
 #include <span>
 
 #include "base/random.h"
-#include "bio/components.h"
+#include "bio/tokens.h"
 #include "runtime/tensor.h"
 
 namespace pleat {
@@ -27,9 +27,13 @@ struct AtomFeatures {
   int64_t count() const { return mask.size(0); }
 };
 
-/// A token and a reference space for each of `residues`, which are component codes. Conformers are
-/// centred and lack their leaving atoms. With a `seed`, each is then turned and moved at random
-/// (Algorithm 19). Padding fills up to `padded_count` atoms.
+/// The atoms of each reference space are consecutive. Conformers are centred. With a `seed`, each
+/// is then turned and moved at random (Algorithm 19). Padding fills up to `padded_count` atoms.
+AtomFeatures make_atom_features(std::span<const bio::ModelAtom> atoms,
+                                std::optional<Seed> seed = {}, int64_t padded_count = 0);
+
+/// With a token and a reference space for each of `residues`, which are component codes, and
+/// without their leaving atoms.
 AtomFeatures make_atom_features(std::span<const std::string> residues,
                                 const bio::Components& components, std::optional<Seed> seed = {},
                                 int64_t padded_count = 0);

@@ -6,8 +6,8 @@ std::vector<Tensor*> Batch::tensors() {
   std::vector<Tensor*> all;
   const auto add = [&](auto&... tensors) { (all.push_back(&tensors), ...); };
   add(residues.type, residues.index, residues.mask, residues.chain, residues.entity, residues.copy);
-  for (auto& [features, mask, tokens, corrupted, extra_tokens, deletions, extra_mask] : msa) {
-    add(features, mask, tokens, corrupted, extra_tokens, deletions, extra_mask);
+  for (auto& [features, mask, true_tokens, corrupted, extra_tokens, deletions, extra_mask] : msa) {
+    add(features, mask, true_tokens, corrupted, extra_tokens, deletions, extra_mask);
   }
   add(templates.mask, templates.type, templates.atom37.positions, templates.atom37.mask);
   if (labels) {
@@ -19,6 +19,11 @@ std::vector<Tensor*> Batch::tensors() {
   if (atoms) {
     auto& [position, element, charge, name, mask, space, token] = *atoms;
     add(position, element, charge, name, mask, space, token);
+  }
+  if (tokens) {
+    auto& [type, index, nucleotide, ligand, center, representative, frame, has_frame, bonds, slot] =
+        *tokens;
+    add(type, index, nucleotide, ligand, center, representative, frame, has_frame, bonds, slot);
   }
   std::erase_if(all, [](const Tensor* tensor) { return !tensor->defined(); });
   return all;

@@ -6,9 +6,11 @@
 
 #include "data/atom_features.h"
 #include "data/labels.h"
+#include "data/token_features.h"
 
 namespace pleat {
 
+struct AtomTruth;
 struct WholeTruth;
 
 struct Residues {
@@ -57,6 +59,9 @@ struct Batch {
   std::optional<AtomFeatures> atoms;  ///< For a model with the atom encoder
   /// With the labels of a multimer model. It stays on the host, and is none of tensors().
   std::shared_ptr<const WholeTruth> whole_truth;
+  std::optional<TokenFeatures> tokens;  ///< For a model with the diffusion head
+  /// That model's labels, which also stay on the host.
+  std::shared_ptr<const AtomTruth> atom_truth;
 
   const MsaSample& msa_for(int64_t pass) const { return msa[std::min(pass, std::ssize(msa) - 1)]; }
 

@@ -35,8 +35,8 @@ static auto fields(Chain& chain) {
 /// Chains are cached one by one, and whoever asks for one knows its file.
 static auto fields(Example& example) {
   auto& [name, alignment, templates, structure, resolution, release_date, chains, row_entities,
-         structure_file] = example;
-  return std::tie(name, alignment, templates, structure, resolution, release_date);
+         structure_file, assembly] = example;
+  return std::tie(name, alignment, templates, structure, resolution, release_date, assembly);
 }
 
 namespace {

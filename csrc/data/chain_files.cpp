@@ -105,7 +105,7 @@ Example ChainFiles::load(std::vector<Path>& template_files) const {
   if (!fault.empty()) {
     throw InputError(fault);
   }
-  if (!members.empty()) {
+  if (!members.empty() || has_assembly) {
     return load_entry(*this, template_files);
   }
   Example example = load_chain(*this);

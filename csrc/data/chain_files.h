@@ -5,6 +5,8 @@
 namespace pleat {
 
 inline constexpr char kChainSeparator = '\t';
+/// In place of the chains of an entry that has none. A chain's id may be empty, but is never this.
+inline constexpr std::string_view kNoProtein = "\n";
 
 /// The files that one chain, or one whole entry, is read from.
 struct ChainFiles {
@@ -21,6 +23,7 @@ struct ChainFiles {
   /// The chains of a whole entry. Its own `chain` then has their ids with kChainSeparator between,
   /// and its `alignments` are all of theirs.
   std::vector<ChainFiles> members;
+  bool has_assembly = false;  ///< Whether an entry is loaded with all its molecules
 
   /// All alignments and files of templates, its members' too.
   std::vector<Path> sources() const;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "data/cache.h"
 #include "data/complex.h"
 
 namespace pleat {
@@ -14,9 +15,7 @@ ChainFiles bare(ChainFiles member) {
   return member;
 }
 
-}  // namespace
-
-Example load_entry(const ChainFiles& entry, std::vector<Path>& template_files) {
+Example load_proteins(const ChainFiles& entry, std::vector<Path>& template_files) {
   std::vector<Example> chains;
   std::map<std::string, std::vector<size_t>> entities;  // By sequence
   for (const ChainFiles& member : entry.members) {
@@ -42,6 +41,27 @@ Example load_entry(const ChainFiles& entry, std::vector<Path>& template_files) {
     }
   }
   return join_chains(entry.id, chains, pairing);
+}
+
+}  // namespace
+
+bio::Assembly load_assembly(const Path& structure) {
+  const CacheEntry entry(kNoProtein, {structure});
+  std::optional<Example> cached = entry.read();
+  if (!cached) {
+    cached = {.assembly = bio::read_assembly(structure)};
+    entry.write(*cached);
+  }
+  return std::move(cached->assembly.value());
+}
+
+Example load_entry(const ChainFiles& entry, std::vector<Path>& template_files) {
+  Example example =
+      entry.members.empty() ? Example{entry.id} : load_proteins(entry, template_files);
+  if (entry.has_assembly) {
+    example.assembly = load_assembly(entry.structure);
+  }
+  return example;
 }
 
 }  // namespace pleat

@@ -9,4 +9,7 @@ namespace pleat {
 /// structures that the templates come from.
 Example load_entry(const ChainFiles& entry, std::vector<Path>& template_files);
 
+/// All the molecules of a structure file, from the cache unless it has changed.
+bio::Assembly load_assembly(const Path& structure);
+
 }  // namespace pleat

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "bio/alignment.h"
+#include "bio/assembly.h"
 #include "bio/templates.h"
 #include "data/crop.h"
 
@@ -31,6 +32,9 @@ struct Example {
   /// For each row of a complex's alignment, the one entity that it covers, or kPairedRow.
   std::vector<int32_t> row_entities;
   Path structure_file;  ///< If it is from a data set
+  /// For an all-atom model. Its proteins are the chains above, in their order, and there may be
+  /// none.
+  std::optional<bio::Assembly> assembly;
 };
 
 /// One chain or more.

@@ -22,16 +22,6 @@ Tensor to_integers(const auto& values, const Crop& crop) {
   return integers;
 }
 
-Crop choose_crop(std::span<const Column> columns, const Sampling& sampling) {
-  if (sampling.crop_size == 0) {
-    return {0, std::ssize(columns), std::ssize(columns)};
-  }
-  std::vector<int64_t> chosen = choose_columns(columns, sampling.crop_size,
-                                               sampling.spatial_fraction, sampling.seed.at("crop"));
-  const int64_t padded_length = sampling.pad ? sampling.crop_size : std::ssize(chosen);
-  return {std::move(chosen), padded_length};
-}
-
 Residues make_residues(const Example& example, const Crop& crop) {
   std::vector<int64_t> places;
   std::vector<int64_t> chains;
@@ -107,8 +97,7 @@ AtomFeatures make_atoms(const Example& example, const Sampling& sampling, const 
                          [&](int64_t column) { return codes[column]; });
   const bio::Components& components = *sampling.components;
   return make_atom_features(
-      cropped, components,
-      sampling.move_conformers ? std::optional(sampling.seed.at("conformers")) : std::nullopt,
+      cropped, components, sampling.conformer_seed(),
       sampling.pad ? crop.padded_length * components.most_atoms_in_chain() : 0);
 }
 
@@ -137,6 +126,12 @@ Atoms to_atoms(std::span<const bio::ResidueAtoms> residues, const Crop& crop) {
   return atoms;
 }
 
+std::vector<bio::Vec3> to_points(const Tensor& positions) {
+  std::vector<bio::Vec3> points(positions.size(0));
+  torch::from_blob(points.data(), positions.sizes()).copy_(positions.detach());
+  return points;
+}
+
 std::vector<bio::ResidueAtoms> to_residues(const Atoms& atom37) {
   const auto positions = atom37.positions.accessor<float, 3>();
   const auto mask = atom37.mask.accessor<float, 2>();
@@ -156,14 +151,30 @@ MsaSample sample_msa(const Example& example, const FeatureConfig& config, const 
   return sample_crop(example, config, sampling, choose_crop(columns_of(example), sampling), pass);
 }
 
-Batch make_batch(const Example& example, const FeatureConfig& config, const Sampling& sampling) {
-  const std::vector<Column> columns = columns_of(example);
-  const Crop crop = choose_crop(columns, sampling);
+Crop choose_crop(std::span<const Column> columns, const Sampling& sampling) {
+  if (sampling.crop_size == 0) {
+    return {0, std::ssize(columns), std::ssize(columns)};
+  }
+  std::vector<int64_t> chosen = choose_columns(columns, sampling.crop_size,
+                                               sampling.spatial_fraction, sampling.seed.at("crop"));
+  const int64_t padded_length = sampling.pad ? sampling.crop_size : std::ssize(chosen);
+  return {std::move(chosen), padded_length};
+}
+
+Batch make_inputs(const Example& example, const FeatureConfig& config, const Sampling& sampling,
+                  const Crop& crop) {
   Batch batch{.residues = make_residues(example, crop),
               .templates = make_templates(example, config, sampling, crop)};
   for (int64_t pass = 0; pass < sampling.passes; ++pass) {
     batch.msa.push_back(sample_crop(example, config, sampling, crop, pass));
   }
+  return batch;
+}
+
+Batch make_batch(const Example& example, const FeatureConfig& config, const Sampling& sampling) {
+  const std::vector<Column> columns = columns_of(example);
+  const Crop crop = choose_crop(columns, sampling);
+  Batch batch = make_inputs(example, config, sampling, crop);
   if (example.structure && sampling.with_labels) {
     batch.labels.emplace(batch.residues.type, to_atoms(example.structure->residues, crop),
                          example.resolution);

@@ -39,6 +39,10 @@ struct Sampling {
   /// with empty ones, which that model counts.
   bool multimer = false;
   double spatial_fraction = 0.5;  ///< The chance that a complex is cropped about an interface
+
+  std::optional<Seed> conformer_seed() const {
+    return move_conformers ? std::optional(seed.at("conformers")) : std::nullopt;
+  }
 };
 
 Batch make_batch(const Example& example, const FeatureConfig& config, const Sampling& sampling);
@@ -47,12 +51,21 @@ Batch make_batch(const Example& example, const FeatureConfig& config, const Samp
 MsaSample sample_msa(const Example& example, const FeatureConfig& config, const Sampling& sampling,
                      int64_t pass);
 
+Crop choose_crop(std::span<const Column> columns, const Sampling& sampling);
+
+/// The part of a batch that every model reads: its residues, alignments and templates.
+Batch make_inputs(const Example& example, const FeatureConfig& config, const Sampling& sampling,
+                  const Crop& crop);
+
 /// The atom features of residues that are known by their types alone.
 AtomFeatures standard_atom_features(const Residues& residues);
 
 /// The cropped residues as atom37.
 Atoms to_atoms(std::span<const bio::ResidueAtoms> residues, const Crop& crop);
-/// The reverse, of atom37 on the CPU.
+/// Of float32 positions, [point, 3], on any device.
+std::vector<bio::Vec3> to_points(const Tensor& positions);
+
+/// The reverse of to_atoms, of atom37 on the CPU.
 std::vector<bio::ResidueAtoms> to_residues(const Atoms& atom37);
 
 }  // namespace pleat

@@ -172,6 +172,10 @@ ChainFiles Layout::files_of(std::string id, size_t structure, std::string chain)
     return files_of_chain(std::move(id), structure, std::move(chain));
   }
   ChainFiles entry{std::move(id), structures_.file(structure), std::move(chain)};
+  entry.has_assembly = unit_ == Unit::kAssembly;
+  if (entry.has_assembly && entry.chain == kNoProtein) {
+    return entry;
+  }
   const std::string_view name = structures_.name(structure);
   const std::vector<std::string_view> chains = split(entry.chain, kChainSeparator);
   // Files that have the structure file's own name are for the chain that it names, or the first.

@@ -9,13 +9,19 @@ namespace pleat {
 /// What one example of a data folder is.
 enum class Unit {
   kChain,
-  kEntry,  ///< All the protein chains of a structure file, as a complex
+  kEntry,     ///< All the protein chains of a structure file, as a complex
+  kAssembly,  ///< Those, if it has any, and its nucleic acids and ligands
 };
 
-inline Unit unit_for(bool multimer) { return multimer ? Unit::kEntry : Unit::kChain; }
+inline Unit unit_for(bool multimer, bool all_atom) {
+  if (all_atom) {
+    return Unit::kAssembly;
+  }
+  return multimer ? Unit::kEntry : Unit::kChain;
+}
 
 /// For messages.
-inline std::string_view plural(Unit unit) { return unit == Unit::kEntry ? "entries" : "chains"; }
+inline std::string_view plural(Unit unit) { return unit == Unit::kChain ? "chains" : "entries"; }
 
 /// Where the files of a data folder are: in Pleat's layout, or one of OpenProteinSet's. It reads no
 /// structure and no alignment.

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "bio/components.h"
 #include "data/cache.h"
+#include "data/entry.h"
 #include "data/index.h"
 #include "data/prefetcher.h"
 
@@ -83,10 +84,54 @@ ChainSummary summarize(const Example& example) {
           .components = {components.begin(), components.end()}};
 }
 
+std::vector<ChainSummary> summarize_chains(const Path& file) {
+  std::vector<ChainSummary> summaries;
+  std::ranges::transform(parse_chains(file), std::back_inserter(summaries), summarize);
+  return summaries;
+}
+
+/// A ligand counts as one residue.
+ChainSummary summarize_molecule(const bio::Molecule& molecule, const bio::Assembly& assembly) {
+  ChainSummary summary{.sequence = hash_of(molecule.components()),
+                       .resolution = assembly.resolution,
+                       .release_date = assembly.release_date};
+  std::set<std::string> components;
+  for (const bio::Monomer& residue : molecule.residues) {
+    ++summary.length;
+    summary.resolved += residue.atoms.empty() ? 0 : 1;
+    summary.highest_b_factor = std::max(summary.highest_b_factor, residue.b_factor);
+    components.insert(residue.component);
+  }
+  summary.components.assign(components.begin(), components.end());
+  return summary;
+}
+
+/// Those of a file's protein chains, with their ids, and then those of its other molecules.
+std::vector<ChainSummary> summarize_assembly(const Path& file) {
+  const bio::Assembly assembly = load_assembly(file);
+  std::vector<ChainSummary> summaries;
+  if (!bio::to_structure(assembly).chains.empty()) {
+    summaries = summarize_chains(file);
+  }
+  for (size_t index = 0; const bio::Molecule& molecule : assembly.molecules) {
+    ChainSummary summary = summarize_molecule(molecule, assembly);
+    if (molecule.kind == bio::MoleculeKind::kProtein) {
+      summaries.at(index++).components = std::move(summary.components);
+    } else {
+      summary.chain = kNoProtein;
+      summaries.push_back(std::move(summary));
+    }
+  }
+  if (summaries.empty()) {
+    fail("{}: holds no protein, nucleic acid or ligand", file);
+  }
+  return summaries;
+}
+
 ChainSummary summarize_entry(std::span<const ChainSummary> chains) {
   ChainSummary entry = chains.front();
   for (const ChainSummary& chain : chains.subspan(1)) {
-    entry.chain += kChainSeparator + chain.chain;
+    entry.chain += chain.chain == kNoProtein ? "" : kChainSeparator + chain.chain;
     entry.sequence = Seed(entry.sequence).at(chain.sequence).value();
     entry.length += chain.length;
     entry.resolved += chain.resolved;
@@ -134,11 +179,11 @@ class Surveyor {
     const auto is_current = [&](const StructureRecord& record) {
       return record.stamp == stamp && (record.fault.empty() || !options_.retry_faults);
     };
-    StructureRecord found = index_.get(file.native(), is_current, [&] {
+    const bool is_all_atom = layout_.unit() == Unit::kAssembly;
+    StructureRecord found = index_.get(file.native() + (is_all_atom ? "//" : ""), is_current, [&] {
       StructureRecord record{stamp};
-      record.fault = fault_of([&] {
-        std::ranges::transform(parse_chains(file), std::back_inserter(record.chains), summarize);
-      });
+      record.fault = fault_of(
+          [&] { record.chains = is_all_atom ? summarize_assembly(file) : summarize_chains(file); });
       return record;
     });
     if (!found.fault.empty()) {
@@ -154,6 +199,13 @@ class Surveyor {
   std::vector<Finding> choose(const Layout::Place& place,
                               const std::vector<ChainSummary>& chains) const {
     const std::string_view name = layout_.structures().name(place.structure);
+    if (layout_.unit() == Unit::kAssembly) {
+      if (!place.chain.empty()) {
+        fail("{}: '{}' names a chain, but an all-atom model reads whole entries",
+             layout_.structures().file(place.structure), chain_id(name, place.chain));
+      }
+      return {whole_assembly(place.structure, chains)};
+    }
     if (!place.chain.empty()) {
       const ChainSummary* named = find_chain(chains, place.chain);
       if (named == nullptr) {
@@ -190,6 +242,14 @@ class Surveyor {
     Finding finding =
         finding_of(layout_.structures().name(structure), structure, summarize_entry(chains));
     finding.members = std::move(chains);
+    return finding;
+  }
+
+  Finding whole_assembly(size_t structure, std::vector<ChainSummary> molecules) const {
+    Finding finding =
+        finding_of(layout_.structures().name(structure), structure, summarize_entry(molecules));
+    std::erase_if(molecules, [](const ChainSummary& each) { return each.chain == kNoProtein; });
+    finding.members = std::move(molecules);
     return finding;
   }
 

@@ -5,16 +5,32 @@
 namespace pleat {
 namespace {
 
+/// Treats the residues of a prediction whose pLDDT is below `least` as unresolved.
+void keep_confident(Example& example, double least) {
+  if (std::optional<bio::Chain>& chain = example.structure) {
+    for (size_t i = 0; i < chain->residues.size(); ++i) {
+      if (chain->b_factors[i] < least) {
+        chain->residues[i] = {};
+      }
+    }
+  }
+  example.resolution = 0;  // Whatever the file says: a prediction must not teach confidence.
+  if (example.assembly) {
+    example.assembly->resolution = 0;
+    for (bio::Molecule& molecule : example.assembly->molecules) {
+      for (bio::Monomer& residue : molecule.residues) {
+        if (residue.b_factor < least) {
+          residue.atoms.clear();
+        }
+      }
+    }
+  }
+}
+
 Example load(const TrainingSet& set, size_t index) {
   Example example = set.chains[index].load();
   if (set.min_confidence > 0) {
-    bio::Chain& chain = example.structure.value();
-    for (size_t i = 0; i < chain.residues.size(); ++i) {
-      if (chain.b_factors[i] < set.min_confidence) {
-        chain.residues[i] = {};
-      }
-    }
-    example.resolution = 0;  // Whatever the file says: a prediction must not teach confidence.
+    keep_confident(example, set.min_confidence);
   }
   return example;
 }

@@ -10,11 +10,12 @@ Tensor distogram(const DistanceLogits& predicted, const Atoms& true_beta_carbons
 
 Tensor masked_msa(const Tensor& logits, const MsaSample& sample);
 
-/// Against the lDDT that each of `alpha_carbons` ([residue, 3]) achieved.
-Tensor plddt(const Tensor& logits, const Tensor& alpha_carbons, const Atoms& true_alpha_carbons);
+/// Against the `lddt` that each residue or atom achieved.
+Tensor plddt(const Tensor& logits, const Tensor& lddt, const Tensor& mask);
 
-/// Against the error of each alpha carbon in each frame of `backbone` ([residue]).
-Tensor pae(const DistanceLogits& predicted, const Rigid& backbone, const MaskedFrames& truth);
+/// Against the error of each origin of `frames` ([residue]) that `scored` keeps, in each of them.
+Tensor pae(const DistanceLogits& predicted, const Rigid& frames, const MaskedFrames& truth,
+           const Tensor& scored);
 
 /// Against whether the experiment shows each atom that the residues have.
 Tensor experimentally_resolved(const Tensor& logits, const Residues& residues,

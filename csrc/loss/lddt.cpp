@@ -5,14 +5,19 @@
 
 namespace pleat::loss {
 
-Tensor lddt_by_point(const Tensor& points, const Atoms& truth) {
-  const auto distances = [](const Tensor& of) {
-    return (squared_distances(of) + ops::kLddtEpsilon).sqrt();
-  };
-  const Tensor true_distances = distances(truth.positions);
-  const Tensor error = (distances(points) - true_distances).abs();
-  const Tensor scored = truth.mask.outer(truth.mask) * (true_distances < metrics::kLddtRadius);
-  scored.diagonal().zero_();
+namespace {
+
+/// Å: how far from each point a partner may be; 0 where `mask` is.
+Tensor radii_of(const Tensor& mask, const Tensor& is_nucleotide) {
+  constexpr double kNucleotideRadius = 30;
+  const Tensor radii = mask * metrics::kLddtRadius;
+  return is_nucleotide.defined() ? torch::where(is_nucleotide != 0, mask * kNucleotideRadius, radii)
+                                 : radii;
+}
+
+/// The mean over the last dimension's `scored` pairs, and over the thresholds, of whether the error
+/// of a distance is below one.
+Tensor preserved_share(const Tensor& error, const Tensor& scored) {
   Tensor preserved = torch::zeros_like(error);
   for (const float threshold : metrics::kLddtThresholds) {
     preserved += error < threshold;
@@ -21,13 +26,34 @@ Tensor lddt_by_point(const Tensor& points, const Atoms& truth) {
   return ((preserved * scored).sum(-1) + 1e-10) / (scored.sum(-1) + 1e-10);
 }
 
+}  // namespace
+
+Tensor lddt_by_point(const Tensor& points, const Atoms& truth) {
+  const auto distances = [](const Tensor& of) {
+    return (squared_distances(of) + ops::kLddtEpsilon).sqrt();
+  };
+  const Tensor true_distances = distances(truth.positions);
+  const Tensor scored = truth.mask.outer(truth.mask) * (true_distances < metrics::kLddtRadius);
+  scored.diagonal().zero_();
+  return preserved_share((distances(points) - true_distances).abs(), scored);
+}
+
+Tensor lddt_against(const Tensor& points, const Atoms& truth, const Tensor& partners,
+                    const Tensor& is_nucleotide) {
+  const auto distances = [&](const Tensor& of) {
+    return torch::cdist(of, of.index_select(0, partners));
+  };
+  const Tensor true_distances = distances(truth.positions);
+  const Tensor radii = radii_of(truth.mask.index_select(0, partners), is_nucleotide);
+  const Tensor is_other =
+      torch::arange(points.size(0), partners.options()).unsqueeze(1) != partners;
+  return preserved_share((distances(points) - true_distances).abs(),
+                         truth.mask.unsqueeze(1) * is_other * (true_distances < radii));
+}
+
 Tensor smooth_lddt(const Tensor& points, const Atoms& truth, Kernels kernels,
                    const Tensor& is_nucleotide) {
-  constexpr double kNucleotideRadius = 30;  // Å
-  Tensor radii = truth.mask * metrics::kLddtRadius;
-  if (is_nucleotide.defined()) {
-    radii = torch::where(is_nucleotide != 0, truth.mask * kNucleotideRadius, radii);
-  }
+  const Tensor radii = radii_of(truth.mask, is_nucleotide);
   return ops::run(ops::SmoothLddt{points, truth.positions, radii, metrics::kLddtThresholds},
                   kernels);
 }

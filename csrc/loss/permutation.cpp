@@ -1,5 +1,6 @@
 #include "loss/permutation.h"
 
+#include "data/features.h"
 #include "data/whole_truth.h"
 #include "loss/chain_matching.h"
 
@@ -8,12 +9,7 @@ namespace pleat::loss {
 Labels permuted_labels(const Batch& batch, const Tensor& alpha_carbons) {
   const WholeTruth& truth = *batch.whole_truth;
   const Labels& given = batch.labels.value();
-  const Tensor on_host = alpha_carbons.detach().to(torch::kCPU, torch::kFloat32);
-  const auto points = on_host.accessor<float, 2>();
-  std::vector<bio::Vec3> predicted(truth.cropped.size());
-  for (int64_t i = 0; i < std::ssize(predicted); ++i) {
-    predicted[i] = {points[i][0], points[i][1], points[i][2]};
-  }
+  const auto predicted = to_points(alpha_carbons.slice(0, 0, std::ssize(truth.cropped)));
   const std::vector<int64_t> matched = match_chains(truth.columns, truth.cropped, predicted);
   if (matched == truth.cropped) {
     return given;

@@ -24,49 +24,51 @@ Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
                                  labels.atom37.mask.select(1, bio::kCA)};
 
   Loss result{.total = torch::zeros_like(labels.resolution)};
-  const auto add = [&](std::string_view name, double weight, const auto& compute) {
-    if (weight > 0) {
-      result.terms.push_back({name, compute()});
-      result.total = result.total.add(result.terms.back().value, weight);
-    }
-  };
   if (is_multimer) {
     const auto by_chain = [&](const auto& fape) {
       return fape(fold.backbones, labels.backbone(), residues.chain, backbone_clamp, kernels)
           .mean();
     };
-    add("backbone_fape", config.backbone_fape, [&] { return by_chain(loss::intra_chain_fape); });
-    add("interface_fape", config.interface_fape, [&] { return by_chain(loss::interface_fape); });
-    add("centre_of_mass", config.centre_of_mass,
-        [&] { return loss::centre_of_mass(alpha_carbons, true_alpha_carbons, residues.chain); });
+    result.add("backbone_fape", config.backbone_fape,
+               [&] { return by_chain(loss::intra_chain_fape); });
+    result.add("interface_fape", config.interface_fape,
+               [&] { return by_chain(loss::interface_fape); });
+    result.add("centre_of_mass", config.centre_of_mass, [&] {
+      return loss::centre_of_mass(alpha_carbons, true_alpha_carbons, residues.chain);
+    });
   } else {
-    add("backbone_fape", config.backbone_fape, [&] {
+    result.add("backbone_fape", config.backbone_fape, [&] {
       return loss::backbone_fape(fold.backbones, labels.backbone(), backbone_clamp, kernels).mean();
     });
   }
-  add("sidechain_fape", config.sidechain_fape,
-      [&] { return loss::sidechain_fape(fold, labels, residues.type, kernels); });
-  add("smooth_lddt", config.smooth_lddt, [&] {
+  result.add("sidechain_fape", config.sidechain_fape,
+             [&] { return loss::sidechain_fape(fold, labels, residues.type, kernels); });
+  result.add("smooth_lddt", config.smooth_lddt, [&] {
     return loss::smooth_lddt(fold.backbones.translation, true_alpha_carbons, kernels).mean();
   });
-  add("chi", config.chi, [&] { return loss::chi(fold.torsions, labels.torsions); });
-  add("angle_norm", config.angle_norm,
-      [&] { return loss::angle_norm(fold.raw_torsions, residues.mask); });
-  add("violation", config.violation,
-      [&] { return loss::violations(fold.atom14, residues, kernels).sum(); });
-  add("distogram", config.distogram,
-      [&] { return loss::distogram(logits.distogram, labels.beta_carbons); });
-  add("masked_msa", config.masked_msa,
-      [&] { return loss::masked_msa(logits.masked_msa, batch.msa_for(recycles)); });
+  result.add("chi", config.chi, [&] { return loss::chi(fold.torsions, labels.torsions); });
+  result.add("angle_norm", config.angle_norm,
+             [&] { return loss::angle_norm(fold.raw_torsions, residues.mask); });
+  result.add("violation", config.violation,
+             [&] { return loss::violations(fold.atom14, residues, kernels).sum(); });
+  result.add("distogram", config.distogram,
+             [&] { return loss::distogram(logits.distogram, labels.beta_carbons); });
+  result.add("masked_msa", config.masked_msa,
+             [&] { return loss::masked_msa(logits.masked_msa, batch.msa_for(recycles)); });
 
   const Tensor trusted = config.trusts(labels.resolution);
-  add("plddt", config.plddt,
-      [&] { return trusted * loss::plddt(logits.plddt, alpha_carbons, true_alpha_carbons); });
+  result.add("plddt", config.plddt, [&] {
+    return trusted * loss::plddt(logits.plddt,
+                                 loss::lddt_by_point(alpha_carbons.detach(), true_alpha_carbons),
+                                 true_alpha_carbons.mask);
+  });
   if (const auto& pae = logits.pae) {
-    add("pae", config.pae,
-        [&] { return trusted * loss::pae(*pae, fold.backbones.select(0, -1), labels.backbone()); });
+    result.add("pae", config.pae, [&] {
+      return trusted * loss::pae(*pae, fold.backbones.select(0, -1), labels.backbone(),
+                                 labels.backbone().mask);
+    });
   }
-  add("experimentally_resolved", config.experimentally_resolved, [&] {
+  result.add("experimentally_resolved", config.experimentally_resolved, [&] {
     return trusted * loss::experimentally_resolved(logits.resolved, residues, labels.atom37);
   });
   return result;

@@ -4,6 +4,23 @@
 
 namespace pleat {
 
+/// How the diffusion head trains. The defaults are AlphaFold 3's, with all terms on.
+struct DiffusionLossConfig {
+  int64_t samples = 48;        ///< Noisy copies of the truth for each pass through the trunk
+  int64_t rollout_steps = 20;  ///< Of the sample that the confidence head learns to judge
+  double mse = 4;
+  double bond = 4;
+  double smooth_lddt = 4;
+
+  void describe(Settings& settings) {
+    settings.add("samples", samples, {1, 4096});
+    settings.add("rollout_steps", rollout_steps, {1, 10'000});
+    settings.add("mse", mse);
+    settings.add("bond", bond);
+    settings.add("smooth_lddt", smooth_lddt);
+  }
+};
+
 /// The weight of each term; one of zero is not computed. The defaults are AlphaFold's fine-tuning.
 struct LossConfig {
   double backbone_fape = 0.5;   ///< In a complex, within chains
@@ -22,6 +39,8 @@ struct LossConfig {
   /// The last three learn only from structures of a resolution in this range, in Å.
   double min_resolution = 0.1;
   double max_resolution = 3;
+  /// That head has these terms, and of those above the distogram, masked MSA, pLDDT and PAE.
+  DiffusionLossConfig diffusion;
 
   /// Whether a resolution, a float or a tensor of them, is in that range.
   auto trusts(const auto& resolution) const {
@@ -45,6 +64,7 @@ struct LossConfig {
     settings.add("experimentally_resolved", experimentally_resolved);
     settings.add("min_resolution", min_resolution);
     settings.add("max_resolution", max_resolution);
+    settings.add("diffusion", diffusion);
   }
 };
 
@@ -56,6 +76,14 @@ struct Loss {
 
   Tensor total;
   std::vector<Term> terms;
+
+  /// A term of no weight is not computed.
+  void add(std::string_view name, double weight, const auto& compute) {
+    if (weight > 0) {
+      terms.push_back({name, compute()});
+      total = total.add(terms.back().value, weight);
+    }
+  }
 };
 
 /// The loss of a batch with labels. `outputs` come from `recycles` recycles, and `backbone_clamp`

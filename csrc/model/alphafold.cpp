@@ -1,5 +1,7 @@
 #include "model/alphafold.h"
 
+#include "base/error.h"
+
 namespace pleat {
 namespace {
 
@@ -12,6 +14,9 @@ double distance_change(const Tensor& before, const Tensor& after, const Tensor& 
 }  // namespace
 
 AlphaFoldImpl::AlphaFoldImpl(const ModelConfig& config) : config_(config) {
+  if (config.diffuses() && !(config.multimer && config.atom_encoder.enabled)) {
+    fail("model.head=diffusion needs model.multimer=true and model.atom_encoder.enabled=true");
+  }
   const Variant variant = config.variant();
   const int64_t msa = config.evoformer.msa_channels;
   const int64_t pair = config.pair_channels;
@@ -19,7 +24,8 @@ AlphaFoldImpl::AlphaFoldImpl(const ModelConfig& config) : config_(config) {
   int64_t atom_channels = 0;
   if (config.atom_encoder.enabled) {
     atom_encoder = register_module("atom_encoder", AtomEncoder(config.atom_encoder));
-    atom_channels = config.atom_encoder.token_channels;
+    atom_channels =
+        config.atom_encoder.token_channels + (config.diffuses() ? bio::kTokenClasses : 0);
   }
   input_embedder = register_module(
       "input_embedder",
@@ -35,9 +41,19 @@ AlphaFoldImpl::AlphaFoldImpl(const ModelConfig& config) : config_(config) {
   evoformer = register_module("evoformer",
                               Evoformer(config.evoformer, pair, Queries::kPerSequence, variant));
   single_projection = register_module("single_projection", Linear(msa, single));
-  structure_module = register_module(
-      "structure_module", StructureModule(config.structure_module, single, pair, variant));
-  const HeadInputs<int64_t> channels{msa, pair, single, config.structure_module.channels};
+  HeadInputs<int64_t> channels{msa, pair, single, 0};
+  if (config.diffuses()) {
+    const Trunk<int64_t> trunk{single, pair};
+    bond_embedder = register_module("bond_embedder", BondEmbedder(pair));
+    diffusion =
+        register_module("diffusion", DiffusionModule(config.diffusion, atom_channels, trunk));
+    confidence = register_module(
+        "confidence", ConfidenceHead(config.confidence, config.heads, atom_channels, trunk));
+  } else {
+    structure_module = register_module(
+        "structure_module", StructureModule(config.structure_module, single, pair, variant));
+    channels.structure = config.structure_module.channels;
+  }
   heads = register_module("heads", Heads(config.heads, channels, variant));
 }
 
@@ -60,14 +76,16 @@ Outputs AlphaFoldImpl::recycle(const Batch& batch, const Recycling& recycling,
   for (bool settled = false; recycles < recycling.limit && !settled; ++recycles) {
     const torch::NoGradGuard no_gradients;
     const Outputs outputs = run(recycles);
-    const Atoms atom37 = to_atom37(residues.type, outputs.fold.atom14);
     previous = {
         outputs.representations.msa[0].to(context.dtype, /*non_blocking=*/false, /*copy=*/true),
-        outputs.representations.pair.to(context.dtype),
-        beta_carbons(residues.type, atom37).positions};
-    const Tensor before = std::exchange(alpha_carbons, atom37.positions.select(1, bio::kCA));
-    settled = recycling.tolerance > 0 &&
-              distance_change(before, alpha_carbons, residues.mask) <= recycling.tolerance;
+        outputs.representations.pair.to(context.dtype), residues.mask.new_zeros({1, 3})};
+    if (structure_module) {  // As in AlphaFold 3, a diffusion model recycles no coordinates.
+      const Atoms atom37 = to_atom37(residues.type, outputs.fold.atom14);
+      previous->beta_carbons = beta_carbons(residues.type, atom37).positions;
+      const Tensor before = std::exchange(alpha_carbons, atom37.positions.select(1, bio::kCA));
+      settled = recycling.tolerance > 0 &&
+                distance_change(before, alpha_carbons, residues.mask) <= recycling.tolerance;
+    }
   }
   Outputs outputs = run(recycles);
   outputs.logits = heads(outputs.representations, context);
@@ -81,7 +99,13 @@ Tensor AlphaFoldImpl::encode_atoms(const Batch& batch, const Context& context) {
   }
   TORCH_CHECK(batch.atoms, "the atom encoder needs a batch with atom features");
   const AtomConditioning conditioning = atom_encoder->condition(*batch.atoms, {}, context);
-  return atom_encoder(*batch.atoms, batch.residues.count(), conditioning, Tensor(), context).tokens;
+  Tensor pooled =
+      atom_encoder(*batch.atoms, batch.residues.count(), conditioning, Tensor(), context).tokens;
+  if (!diffusion) {
+    return pooled;
+  }
+  TORCH_CHECK(batch.tokens, "the diffusion head needs a batch of tokens");
+  return torch::cat({one_hot(batch.tokens->type, bio::kTokenClasses, context.dtype), pooled}, -1);
 }
 
 Outputs AlphaFoldImpl::run_pass(const Batch& batch, const Tensor& pooled_atoms,
@@ -91,6 +115,14 @@ Outputs AlphaFoldImpl::run_pass(const Batch& batch, const Tensor& pooled_atoms,
   const Tensor msa = trunk.msa.slice(0, 0, sample.mask.size(0)).to(torch::kFloat32);
   const Tensor pair = trunk.pair.to(torch::kFloat32);
   const Tensor single = single_projection(msa[0], context);
+  if (diffusion) {
+    const Residues& residues = batch.residues;
+    const TokenPlaces places{residues.chain, residues.entity, residues.copy, residues.index,
+                             batch.tokens.value().index};
+    return {.representations = {msa, pair, single},
+            .diffusion_inputs = DiffusionInputs{
+                batch.atoms.value(), places, residues.mask, pooled_atoms, {single, pair}}};
+  }
   const Fold fold = structure_module(single, pair, batch.residues, context.at("structure module"));
   return {.representations = {msa, pair, single, fold.single}, .fold = fold};
 }
@@ -100,6 +132,9 @@ MsaAndPair AlphaFoldImpl::run_trunk(const Batch& batch, const Tensor& pooled_ato
                                     const Context& context) {
   MsaAndPair masks{sample.mask, batch.residues.mask.outer(batch.residues.mask)};
   MsaAndPair state = input_embedder(batch.residues, sample, context, pooled_atoms);
+  if (bond_embedder) {
+    state.pair = bond_embedder(state.pair, batch.tokens.value(), batch.atoms.value());
+  }
   state = recycling_embedder(state, std::move(previous), context);
   if (template_pairs) {
     state.pair = template_pairs(batch.templates, state.pair, masks.pair, context.at("templates"),

@@ -3,6 +3,8 @@
 #include <functional>
 
 #include "model/atom_encoder.h"
+#include "model/bond_embedder.h"
+#include "model/confidence_head.h"
 #include "model/embedders.h"
 #include "model/heads.h"
 #include "model/structure_module.h"
@@ -23,10 +25,14 @@ struct ModelConfig {
                             .row_attention = {.heads = 8, .head_channels = 8, .dropout = 0.15},
                             .column_attention = {.heads = 8, .head_channels = 8}};
   EvoformerConfig evoformer;
+  std::string head = "structure_module";  ///< What turns the trunk's output into atoms
   StructureModuleConfig structure_module;
   HeadsConfig heads;
   AtomEncoderConfig atom_encoder;
+  DiffusionConfig diffusion;
+  ConfidenceConfig confidence;  ///< Of the diffusion head's samples
 
+  bool diffuses() const { return head == "diffusion"; }
   Variant variant() const { return multimer ? Variant::kMultimer : Variant::kMonomer; }
 
   void describe(Settings& settings) {
@@ -38,9 +44,12 @@ struct ModelConfig {
     settings.add("templates", templates);
     settings.add("extra_msa", extra_msa);
     settings.add("evoformer", evoformer);
+    settings.add("head", head, {"structure_module", "diffusion"});
     settings.add("structure_module", structure_module);
     settings.add("heads", heads);
     settings.add("atom_encoder", atom_encoder);
+    settings.add("diffusion", diffusion);
+    settings.add("confidence", confidence);
   }
 };
 
@@ -50,6 +59,8 @@ struct Outputs {
   Fold fold;
   Logits logits;
   int64_t recycles = 0;  ///< The passes before this one
+  /// With the diffusion head, in place of `fold` and the logits of confidence.
+  std::optional<DiffusionInputs> diffusion_inputs;
 };
 
 /// How many passes come before the last, and what they read.
@@ -62,8 +73,9 @@ struct Recycling {
   std::function<MsaSample(int64_t pass)> draw_msa;
 };
 
-/// AlphaFold 2 (Jumper et al. 2021, Algorithm 2) or AlphaFold-Multimer (Evans et al. 2021). Give it
-/// weights by initialize() or from a file.
+/// AlphaFold 2 (Jumper et al. 2021, Algorithm 2) or AlphaFold-Multimer (Evans et al. 2021), or the
+/// latter's trunk under AlphaFold 3's diffusion module. Give it weights by initialize() or from a
+/// file.
 class AlphaFoldImpl : public torch::nn::Module {
  public:
   explicit AlphaFoldImpl(const ModelConfig& config);
@@ -77,6 +89,7 @@ class AlphaFoldImpl : public torch::nn::Module {
   // The trunk.
   AtomEncoder atom_encoder{nullptr};
   InputEmbedder input_embedder{nullptr};
+  BondEmbedder bond_embedder{nullptr};
   RecyclingEmbedder recycling_embedder{nullptr};
   TemplatePairEmbedder template_pairs{nullptr};
   TemplateTorsionEmbedder template_torsions{nullptr};
@@ -86,9 +99,13 @@ class AlphaFoldImpl : public torch::nn::Module {
 
   StructureModule structure_module{nullptr};
   Heads heads{nullptr};
+  // forward() runs neither of these, as training and prediction call them differently.
+  DiffusionModule diffusion{nullptr};
+  ConfidenceHead confidence{nullptr};
 
  private:
-  /// [residue, channel], the same for every pass. Undefined without the atom encoder.
+  /// The pooled atoms, after the class of a token if the batch has tokens: [residue, channel], the
+  /// same for every pass. Undefined without the atom encoder.
   Tensor encode_atoms(const Batch& batch, const Context& context);
   MsaAndPair run_trunk(const Batch& batch, const Tensor& pooled_atoms, const MsaSample& sample,
                        std::optional<Recycled> previous, const Context& context);

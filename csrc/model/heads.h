@@ -44,7 +44,8 @@ struct Logits {
   std::optional<DistanceLogits> pae;
 };
 
-/// The auxiliary heads (Jumper et al. 2021, Supplement 1.9.6 to 1.9.10), in float32.
+/// The auxiliary heads (Jumper et al. 2021, Supplement 1.9.6 to 1.9.10), in float32. With no
+/// channels from a structure module, there are only the distogram and the masked MSA.
 class HeadsImpl : public torch::nn::Module {
  public:
   HeadsImpl(const HeadsConfig& config, const HeadInputs<int64_t>& channels, Variant variant);

@@ -11,13 +11,17 @@ Tensor expected_plddt(const Tensor& logits) {
   return logits.softmax(-1).matmul(centres);
 }
 
-AlignedError expected_aligned_error(const DistanceLogits& pae, const Tensor& chain) {
+AlignedError expected_aligned_error(const DistanceLogits& pae, const Tensor& chain,
+                                    const Tensor& has_frame) {
   // DeepMind's centres lie half a step above each edge: one bin higher than the loss's classes.
   const Tensor step = pae.edges[1] - pae.edges[0];
   const Tensor centres = torch::cat({pae.edges, pae.edges.slice(0, -1) + step}) + step / 2;
   const double d0 = 1.24 * std::cbrt(std::max<int64_t>(pae.logits.size(0), 19) - 15) - 1.8;
   const Tensor probabilities = pae.logits.softmax(-1);
   const Tensor terms = probabilities.matmul(1 / (1 + (centres / d0).square()));
+  if (has_frame.defined()) {
+    terms.mul_(has_frame.unsqueeze(1));
+  }
   const Tensor across = chain.unsqueeze(1) != chain;
   return {.pae = probabilities.matmul(centres),
           .ptm = terms.mean(-1).max(),

@@ -15,8 +15,9 @@ struct AlignedError {
   Tensor iptm;  ///< The same over pairs from different chains (Evans et al. 2021); 0 for one chain
 };
 
-/// chain: [residue].
-AlignedError expected_aligned_error(const DistanceLogits& pae, const Tensor& chain);
+/// chain: [residue]. If `has_frame`, [residue], is given, the TM-scores align only on those.
+AlignedError expected_aligned_error(const DistanceLogits& pae, const Tensor& chain,
+                                    const Tensor& has_frame = {});
 
 /// [residue, residue]: the probability of a distance below `limit` Å.
 Tensor contact_probabilities(const DistanceLogits& distogram, double limit);

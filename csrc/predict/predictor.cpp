@@ -6,6 +6,7 @@
 #include "bio/assembly_writer.h"
 #include "metrics/contacts.h"
 #include "predict/alphafold_features.h"
+#include "predict/diffusion_samples.h"
 #include "predict/distogram_folding.h"
 
 namespace pleat {
@@ -51,8 +52,9 @@ std::span<const float> values_of(const Tensor& tensor) {
 }
 
 std::optional<double> Prediction::iptm() const {
-  return aligned_error && chains.size() > 1 ? std::optional(aligned_error->iptm.item<double>())
-                                            : std::nullopt;
+  const size_t count = molecules ? molecules->spans.size() : chains.size();
+  return aligned_error && count > 1 ? std::optional(aligned_error->iptm.item<double>())
+                                    : std::nullopt;
 }
 
 double Prediction::ranking_confidence() const {
@@ -63,6 +65,9 @@ double Prediction::ranking_confidence() const {
 
 bio::Structure Prediction::structure() const {
   bio::Structure structure{chains};
+  if (molecules) {
+    return structure;
+  }
   auto confidence = values_of(plddt).begin();
   for (bio::Chain& chain : structure.chains) {
     for (const int32_t index : chain.residue_index) {
@@ -85,7 +90,8 @@ void Prediction::write(std::string_view name, const Path& folder) const {
   write_file(folder / "confidence.json",
              fmt::format("{{\"plddt\": {},\n {}}}\n", to_json(plddt), error));
   write_file(folder / "model.cif",
-             bio::to_mmcif(name, bio::to_assembly(structure()), bio::BFactors::kPlddt));
+             bio::to_mmcif(name, molecules ? molecules->assembly : bio::to_assembly(structure()),
+                           bio::BFactors::kPlddt));
 }
 
 Predictor::Predictor(AlphaFold model, const PredictConfig& config, Execution execution, Seed seed,
@@ -97,6 +103,10 @@ Predictor::Predictor(AlphaFold model, const PredictConfig& config, Execution exe
       components_(std::move(components)) {}
 
 void Predictor::require_takes(std::string_view name, int64_t chains) const {
+  if (takes_molecules() && route == Route::kDistogram) {
+    fail("{}: --from-distogram needs a structure module, but these weights have the diffusion head",
+         name);
+  }
   if (chains > 1 && !takes_complexes()) {
     fail("{}: has {} chains, but {}", name, chains,
          model_->config().multimer ? "--from-distogram folds only one"
@@ -105,6 +115,11 @@ void Predictor::require_takes(std::string_view name, int64_t chains) const {
 }
 
 Prediction Predictor::operator()(const Example& example, std::optional<Seed> seed) {
+  return std::move(samples(example, seed).front());
+}
+
+std::vector<Prediction> Predictor::samples(const Example& example, std::optional<Seed> seed) {
+  const torch::NoGradGuard no_gradients;
   const std::vector<ChainSpan> chains = chains_of(example);
   require_takes(example.name, std::ssize(chains));
   const Sampling sampling{.seed = seed.value_or(seed_),
@@ -114,30 +129,46 @@ Prediction Predictor::operator()(const Example& example, std::optional<Seed> see
                           .multimer = model_->config().multimer};
   FeatureConfig features = config_.features;  // The model embeds all its empty slots as one.
   features.templates = std::min(features.templates, std::ssize(example.templates));
-  const auto draw_msa = [&](int64_t pass) {
-    const Batch drawn{.msa = {sample_msa(example, features, sampling, pass)}};
-    return drawn.to(execution_.device).msa.front();
-  };
-  Prediction prediction = predict(make_batch(example, features, sampling), sampling.seed, draw_msa);
+
+  if (takes_molecules()) {
+    const TokenizedExample tokenized = tokenize(example, components_);
+    const Batch batch = make_batch(tokenized, features, sampling).to(execution_.device);
+    return sample_molecules(*model_, tokenized, batch,
+                            run_model(batch, &tokenized.by_token, sampling), config_,
+                            sampling.seed.at("diffusion"), execution_.context);
+  }
+  Prediction prediction = fold_chains(make_batch(example, features, sampling), &example, sampling);
   prediction.chains.front().sequence = example.alignment.query;
-  return cut_into(std::move(prediction), chains);
+  return {cut_into(std::move(prediction), chains)};
 }
 
 Prediction Predictor::operator()(const Batch& batch, std::optional<Seed> seed) {
+  const torch::NoGradGuard no_gradients;
+  if (takes_molecules()) {
+    fail("weights with the diffusion head cannot read AlphaFold 2's features");
+  }
   const std::vector<ChainSpan> chains = chains_of(batch.residues);
   require_takes("the batch", std::ssize(chains));
-  return cut_into(predict(batch, seed.value_or(seed_)), chains);
+  return cut_into(fold_chains(batch, nullptr, {.seed = seed.value_or(seed_)}), chains);
 }
 
-Prediction Predictor::predict(Batch batch, Seed seed,
-                              std::function<MsaSample(int64_t pass)> draw_msa) {
-  const torch::NoGradGuard no_gradients;
+Outputs Predictor::run_model(const Batch& on_device, const Example* example,
+                             const Sampling& sampling) {
+  Recycling recycling{config_.recycles, config_.recycle_tolerance};
+  if (example != nullptr) {
+    recycling.draw_msa = [&](int64_t pass) {
+      const Batch drawn{.msa = {sample_msa(*example, config_.features, sampling, pass)}};
+      return drawn.to(execution_.device).msa.front();
+    };
+  }
+  return model_->recycle(on_device, recycling, execution_.context);
+}
+
+Prediction Predictor::fold_chains(Batch batch, const Example* example, const Sampling& sampling) {
   if (model_->atom_encoder && !batch.atoms) {
     batch.atoms = standard_atom_features(batch.residues);
   }
-  const Recycling recycling{config_.recycles, config_.recycle_tolerance, std::move(draw_msa)};
-  const Outputs outputs =
-      model_->recycle(batch.to(execution_.device), recycling, execution_.context);
+  const Outputs outputs = run_model(batch.to(execution_.device), example, sampling);
   const Fold& fold = outputs.fold;
   const Logits& logits = outputs.logits;
   TORCH_CHECK((fold.atom14.positions.sum() + logits.plddt.sum()).isfinite().item<bool>(),
@@ -157,8 +188,8 @@ Prediction Predictor::predict(Batch batch, Seed seed,
   Atoms atom37;
   if (route == Route::kDistogram) {
     const DistanceLogits on_cpu{distogram.logits.cpu(), distogram.edges.cpu()};
-    atom37 =
-        to_atom37(residues.type, fold_atoms(on_cpu, residues, unpadded(fold.torsions[-1]), seed));
+    atom37 = to_atom37(residues.type,
+                       fold_atoms(on_cpu, residues, unpadded(fold.torsions[-1]), sampling.seed));
     prediction.plddt = distogram_lddt(on_cpu, beta_carbons(residues.type, atom37));
   } else {
     atom37 =

@@ -6,6 +6,12 @@
 
 namespace pleat {
 
+/// A sample of the diffusion head.
+struct SampledMolecules {
+  bio::Assembly assembly;        ///< With pLDDT as each atom's B-factor
+  std::vector<ChainSpan> spans;  ///< Of the molecules, in tokens
+};
+
 /// A chain or a complex as the model sees it, on the CPU and without padding. The tensors have the
 /// chains' residues end to end.
 struct Prediction {
@@ -14,6 +20,8 @@ struct Prediction {
   std::optional<AlignedError> aligned_error;  ///< If the model has that head
   Tensor contacts;                            ///< [residue, residue] probabilities
   int64_t recycles = 0;                       ///< Those that were made
+  /// With these, `chains` and `contacts` are those of the proteins, and the rest is by token.
+  std::optional<SampledMolecules> molecules;
 
   /// Of a complex, if the model has the PAE head.
   std::optional<double> iptm() const;
@@ -44,6 +52,8 @@ class Predictor {
   /// codes. The random draws depend on the seed alone, which is the constructor's unless one is
   /// given, and not on what else is predicted.
   Prediction operator()(const Example& example, std::optional<Seed> seed = {});
+  /// The same, but every sample of a diffusion head and not only the first. The best lead.
+  std::vector<Prediction> samples(const Example& example, std::optional<Seed> seed = {});
   Prediction operator()(const Batch& batch, std::optional<Seed> seed = {});
 
   /// Whether the model is a multimer and the route can place several chains.
@@ -57,11 +67,15 @@ class Predictor {
   /// Whether templates would make a difference.
   bool reads_templates() const { return model_->template_pairs && config_.features.templates > 0; }
 
+  bool takes_molecules() const { return model_->config().diffuses(); }
+
   Route route = Route::kStructureModule;
 
  private:
-  /// With all chains as one. `draw_msa` is as in Recycling.
-  Prediction predict(Batch batch, Seed seed, std::function<MsaSample(int64_t pass)> draw_msa = {});
+  /// Without an `example`, the batch has the alignments of all passes.
+  Outputs run_model(const Batch& on_device, const Example* example, const Sampling& sampling);
+  /// With all chains as one.
+  Prediction fold_chains(Batch batch, const Example* example, const Sampling& sampling);
 
   AlphaFold model_;
   PredictConfig config_;

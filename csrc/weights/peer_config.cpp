@@ -44,6 +44,7 @@ struct Ledger {
            (model.templates.enabled || !key.starts_with("model.templates.")) &&
            (!model.multimer || !key.starts_with("model.templates.pointwise_")) &&
            (model.atom_encoder.enabled || !key.starts_with("model.atom_encoder.")) &&
+           !key.starts_with("model.diffusion.") && !key.starts_with("model.confidence.") &&
            (model.heads.pae || !key.starts_with("model.heads.pae_bins."));
   }
 

@@ -11,11 +11,15 @@ struct PredictConfig {
   int64_t recycles = 3;
   double recycle_tolerance = 0;  ///< Å: see Recycling
   FeatureConfig features{.msa_rows = 508, .extra_rows = 5120};
+  int64_t samples = 5;  ///< Of the diffusion head, for each seed
+  SamplerConfig sampler;
 
   void describe(Settings& settings) {
     settings.add("recycles", recycles, {0, 1000});
     settings.add("recycle_tolerance", recycle_tolerance);
     features.describe(settings);
+    settings.add("samples", samples, {1, 1000});
+    settings.add("sampler", sampler);
   }
 };
 

@@ -77,7 +77,7 @@ struct Eval {
     TestSet set;
     Unit unit{};
     const auto read_data = [&](const ModelConfig& config) {
-      unit = unit_for(config.multimer);
+      unit = unit_for(config.multimer, config.diffuses());
       set = read_test_set(data, typed_list(list), unit);
       return set.components;
     };

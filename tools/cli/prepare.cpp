@@ -15,6 +15,7 @@ struct Prepare {
   Path list;
   int threads = 0;
   bool multimer = false;
+  bool all_atom = false;
   bool as_json = false;
 
   void declare(CLI::App& parser) {
@@ -22,6 +23,7 @@ struct Prepare {
         ->required();
     parser.add_option("--list", list, "Only the chains in this list of ids");
     parser.add_flag("--multimer", multimer, "Read whole entries, as a multimer model does");
+    parser.add_flag("--all-atom", all_atom, "Also their nucleic acids and ligands");
     parser.add_option("--threads", threads, "By default one for each core")
         ->check(CLI::Range(1, 1024));
     parser.add_flag("--json", as_json, "Print the counts and the skipped chains as JSON");
@@ -31,7 +33,7 @@ struct Prepare {
     if (threads > 0) {
       at::set_num_threads(threads);
     }
-    const Layout layout(data, unit_for(multimer));
+    const Layout layout(data, unit_for(multimer, all_atom));
     const std::string_view units = plural(layout.unit());
     int64_t chains = 0;
     int64_t unaligned = 0;

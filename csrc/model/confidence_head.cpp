@@ -1,0 +1,46 @@
+#include "model/confidence_head.h"
+
+namespace pleat {
+
+ConfidenceHeadImpl::ConfidenceHeadImpl(const ConfidenceConfig& config, const HeadsConfig& heads,
+                                       int64_t input_channels, Trunk<int64_t> trunk)
+    : distance_bins_(config.distances),
+      pae_bins_(heads.pae_bins),
+      left_(register_module("left", Linear(input_channels, trunk.pair))),
+      right_(register_module("right", Linear(input_channels, trunk.pair))),
+      distances_(register_module("distances", Linear(config.distances.count, trunk.pair))),
+      trunk_single_norm_(register_module("trunk_single_norm", LayerNorm(trunk.single))),
+      trunk_pair_norm_(register_module("trunk_pair_norm", LayerNorm(trunk.pair))),
+      single_(register_module("single", Linear(trunk.single, config.evoformer.msa_channels))),
+      evoformer_(register_module("evoformer", Evoformer(config.evoformer, trunk.pair,
+                                                        Queries::kPerSequence, Variant::kMonomer))),
+      single_norm_(register_module("single_norm", LayerNorm(config.evoformer.msa_channels))),
+      pair_norm_(register_module("pair_norm", LayerNorm(trunk.pair))),
+      plddt_(register_module("plddt", Linear(config.evoformer.msa_channels,
+                                             kMostAtomsInToken * heads.plddt_bins, Init::kZero))),
+      pae_(register_module("pae", Linear(trunk.pair, heads.pae_bins.count, Init::kZero))) {}
+
+ConfidenceLogits ConfidenceHeadImpl::forward(const DiffusionInputs& inputs,
+                                             const TokenFeatures& tokens, const Tensor& positions,
+                                             const Context& context) {
+  const auto fixed = [&](const Tensor& input) { return input.detach().to(context.dtype); };
+  const Tensor single_inputs = fixed(inputs.single_inputs);
+  const Tensor representatives = positions.detach().index_select(0, tokens.representative);
+  const Tensor single = single_->after(trunk_single_norm_, fixed(inputs.trunk.single), context);
+  const Tensor pair = trunk_pair_norm_(fixed(inputs.trunk.pair), context) +
+                      left_(single_inputs, context).unsqueeze(1) + right_(single_inputs, context) +
+                      distances_(distance_bins_.encode(representatives, context.dtype), context);
+
+  const Tensor& mask = inputs.token_mask;
+  const MsaAndPair state = evoformer_(MsaAndPair{single.unsqueeze(0), pair},
+                                      MsaAndPair{mask.unsqueeze(0), mask.outer(mask)}, context);
+
+  const Tensor by_slot = plddt_->after(single_norm_, state.msa[0].to(torch::kFloat32), context)
+                             .unflatten(1, {kMostAtomsInToken, -1});
+  return {.plddt = by_slot.flatten(0, 1).index_select(
+              0, inputs.atoms.token * kMostAtomsInToken + tokens.slot),
+          .pae = {pae_->after(pair_norm_, state.pair.to(torch::kFloat32), context),
+                  pae_bins_.class_edges(pair.device())}};
+}
+
+}  // namespace pleat
