@@ -1,3 +1,4 @@
+#include "data/complex.h"
 #include "predict/alphafold_features.h"
 #include "predict/predictor.h"
 #include "tests/parity/reference.h"
@@ -78,6 +79,22 @@ TEST_F(SharedMultimer, TheHomodimerMatches) {
   const torch::NoGradGuard no_gradients;
   expect("single", model(batch, 0, Context()).representations.single, kRepresentations);
   expect_prediction(batch, 0, Context());
+}
+
+TEST_F(SharedMultimer, RawFilesAndFeaturesWithNoRecordedDrawsGiveOnePrediction) {
+  const Path raw = shared_file("reference/alphafold2/monomer_ptm/raw");
+  Example chain = read_example("", raw / "query.a3m");
+  chain.templates =
+      bio::read_templates(raw / "templates.json", raw, chain.alignment.query).templates;
+  TensorFile features = read_npz(reference("homodimer_features.npz"));
+  std::erase_if(features.tensors,
+                [](const auto& entry) { return entry.first.starts_with("sampled/"); });
+
+  Predictor predict(model, {.recycles = 0, .features = {.msa_rows = 13}}, {}, Seed(1));
+  const Prediction from_features = std::visit(predict, input_from_alphafold_features(features));
+  EXPECT_EQ(from_features.chains.size(), 2);
+  EXPECT_TRUE(near(predict(join_chains("", std::array{chain, chain})).plddt, from_features.plddt,
+                   kGeometry));
 }
 
 }  // namespace

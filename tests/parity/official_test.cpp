@@ -74,7 +74,8 @@ TEST(SharedShapes, OfficialPresetsHaveExactlyTheOfficialNamesAndShapes) {
   for (const auto& [preset, official] : {std::pair{"initial_training", "model_1"},
                                          {"finetuning", "model_1"},
                                          {"finetuning_ptm", "model_1_ptm"},
-                                         {"finetuning_no_templates_ptm", "model_3_ptm"}}) {
+                                         {"finetuning_no_templates_ptm", "model_3_ptm"},
+                                         {"multimer", "model_1_multimer_v3"}}) {
     RunConfig config;
     Settings(config).read(source_file(fmt::format("configs/{}.yaml", preset)));
     ModelConfig& model = config.card.model;
