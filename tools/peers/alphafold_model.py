@@ -1,4 +1,4 @@
-"""DeepMind's monomer model, as PyPI's alphafold-colabfold ships it, with random parameters."""
+"""DeepMind's models, as PyPI's alphafold-colabfold ships them, with random parameters."""
 
 import math
 from typing import Any
@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from alphafold.model import config as presets
-from alphafold.model import modules
+from alphafold.model import modules, modules_multimer, prng
 
 Arrays = dict[str, Any]
 Parameters = dict[str, Arrays]  # scope -> name -> array
@@ -23,7 +23,12 @@ TRIANGLE_ATTENTIONS = ("triangle_attention_starting_node", "triangle_attention_e
 TRIANGLE_MULTIPLICATIONS = ("triangle_multiplication_outgoing", "triangle_multiplication_incoming")
 
 # Parameters under these scopes have a leading block axis.
-STACKED_SCOPES = ("evoformer_iteration", "extra_msa_stack", "__layer_stack_no_state")
+STACKED_SCOPES = (
+    "evoformer_iteration",
+    "extra_msa_stack",
+    "__layer_stack_no_state",
+    "template_embedding_iteration",
+)
 
 
 def model_config(preset: str, settings: dict[str, Any]) -> Config:
@@ -88,3 +93,11 @@ def run_pass(
     ensemble = jax.tree.map(lambda array: array[None], features)
     result = iteration(ensemble, previous, is_training=training, compute_loss=losses)
     return {**result[0], "total": result[1]} if losses else dict(result)
+
+
+def run_multimer_pass(config: Config, features: Arrays, previous: Arrays) -> Arrays:
+    """The same for a prediction of the multimer, which samples its MSA itself."""
+    with hk.name_scope("alphafold"):
+        iteration = modules_multimer.AlphaFoldIteration(config, config.global_config)
+    key = prng.SafeKey(hk.next_rng_key())
+    return dict(iteration(features | previous, is_training=False, safe_key=key))

@@ -39,6 +39,7 @@ class Case:
     single_width: int = 384  # also that of the structure module
     recycles: tuple[int, ...] = (0,)  # a timed run takes one step for each; the mean is reported
     recompute: bool = False
+    multimer: bool = False  # with two chains
 
 
 CASES = {
@@ -60,15 +61,25 @@ CASES = {
     ),
     "step-wide": Case(residues=128, extra_rows=512, blocks=4, extra_blocks=1),
     "predict": Case(rows=512),
+    "predict-complex": Case(rows=508, extra_rows=2048, multimer=True),
     "step-full": Case(rows=124, recycles=(0, 1, 2, 3), recompute=True),
     "sample": Case(rows=124, templates=0, recycles=(3,)),
 }
+PREDICTIONS = frozenset(["predict", "predict-complex"])
 
 
 @dataclass(frozen=True)
 class Workload:
     run: Callable[[], object]
     parameters: int
+
+
+def heterodimer(residues: int) -> dict[str, list[int]]:
+    """The multimer's features that cut so many residues into two different chains."""
+    first, second = residues // 2, residues - residues // 2
+    chain = [1] * first + [2] * second
+    index = [*range(first), *range(second)]
+    return {"residue_index": index, "asym_id": chain, "entity_id": chain, "sym_id": [1] * residues}
 
 
 def positive(text: str) -> int:
@@ -87,7 +98,7 @@ def command_line(description: str | None, names: Iterable[str]) -> argparse.Argu
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--repeats", type=positive, default=3, help="timed runs after warm-up")
     parser.add_argument("--recompute", action="store_true", help="in steps, to save memory")
-    parser.add_argument("--chunk", type=positive, help="rows that `predict` takes at a time")
+    parser.add_argument("--chunk", type=positive, help="rows that a prediction takes at a time")
     return parser
 
 

@@ -31,7 +31,7 @@ class Peer:
 MODEL_CASES = frozenset(cases.CASES) - {"sample"}
 ATOM_CASES = frozenset([ATOM_ENCODER])
 # Whether chunks that fit the cache beat whole tensors depends on the machine, so both are timed.
-CHUNKED = (frozenset(["predict"]), ("--chunk=8",))
+CHUNKED = (cases.PREDICTIONS, ("--chunk=8",))
 OPENFOLD = ("torch_python", "openfold", "time_openfold.py")
 JAX = ("jax_python", "alphafold.model.modules", "time_jax.py")
 ATOMS = ("torch_python", "openfold3", "atom_encoder.py")

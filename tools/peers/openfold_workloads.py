@@ -27,7 +27,7 @@ Module = tuple[nn.Module, Callable[..., list[Tensor]], list[tuple[int, ...]]]
 
 
 def configure(case: Case, chunk: int | None) -> Config:
-    config = model_config("initial_training")
+    config = model_config("model_1_multimer_v3" if case.multimer else "initial_training")
     config.globals.update(c_z=case.pair_width, c_m=case.msa_width, c_s=case.single_width)
     config.globals.update(chunk_size=chunk, blocks_per_ckpt=1 if case.recompute else None)
     evoformer, extra = config.model.evoformer_stack, config.model.extra_msa.extra_msa_stack
@@ -48,6 +48,13 @@ def configure(case: Case, chunk: int | None) -> Config:
         subsample_templates=False,
         block_delete_msa=False,
     )
+    if case.multimer:
+        config.model.template.c_z = config.model.template.template_pair_embedder.c_in = (
+            case.pair_width
+        )
+        config.data.predict.update(
+            max_msa_clusters=case.rows, max_extra_msa=case.extra_rows, crop_size=case.residues
+        )
     del config.data.train.max_distillation_msa_clusters
     return config
 
@@ -93,10 +100,27 @@ def sample_workload(case: Case, config: Config) -> Workload:
     return Workload(partial(np_example_to_features, chain, config.data, "train"), parameters=0)
 
 
+def merged_dimer(chain: dict[str, Any]) -> dict[str, Any]:
+    """What the multimer's pipeline would give, if `chain` were two."""
+    dimer = cases.heterodimer(len(chain["aatype"]))
+    return {
+        **chain,
+        **{name: np.array(values) for name, values in dimer.items()},
+        "aatype": chain["aatype"].argmax(-1),
+        "template_aatype": chain["template_aatype"].argmax(-1),
+        **{name: chain[name][0] for name in ("seq_length", "num_alignments")},
+        "seq_mask": np.ones(len(chain["aatype"]), np.float32),
+        "msa_mask": np.ones(chain["msa"].shape, np.float32),
+    }
+
+
 def random_batch(case: Case, config: Config, device: str) -> dict[str, Tensor]:
     """One sample, with a leading batch axis and a trailing axis of passes."""
     chain = parsed_chain(case.residues, case.rows + case.extra_rows, case.templates)
-    features = np_example_to_features(chain, config.data, "train")
+    if case.multimer:
+        features = np_example_to_features(merged_dimer(chain), config.data, "predict", True)
+    else:
+        features = np_example_to_features(chain, config.data, "train")
     return {name: tensor[None].to(device) for name, tensor in features.items()}
 
 

@@ -40,8 +40,11 @@ def configure(case: Case, chunk: int | None, device: str) -> Config:
             BLOCK, model.TRIANGLE_MULTIPLICATIONS, num_intermediate_channel=case.pair_width
         ),
         f"{STRUCTURE}.num_channel": case.single_width,
-        f"{STRUCTURE}.compute_in_graph_metrics": False,
     }
+    if case.multimer:
+        settings |= {f"{TRUNK}.num_msa": case.rows, f"{TRUNK}.num_extra_msa": case.extra_rows}
+        return model.model_config("model_1_multimer_v3", settings)
+    settings[f"{STRUCTURE}.compute_in_graph_metrics"] = False
     return model.model_config("model_1", settings)
 
 
@@ -150,12 +153,35 @@ def random_features(case: Case) -> Arrays:
     return dict(jax.device_put(features))
 
 
+def random_dimer(case: Case) -> Arrays:
+    rng = np.random.default_rng(0)
+    query = synthetic.sequence_features(rng.integers(0, 20, case.residues))
+    msa, deletions = synthetic.random_alignment(query["aatype"], case.rows + case.extra_rows, rng)
+    template = {
+        "template_aatype": query["aatype"],
+        "template_all_atom_positions": synthetic.random_fold(query, rng),
+        "template_all_atom_mask": query["atom37_atom_exists"],
+    }
+    features = query | {
+        "msa": msa,
+        "deletion_matrix": deletions,
+        "msa_mask": np.ones_like(deletions),
+    }
+    features |= {name: np.stack([array] * case.templates) for name, array in template.items()}
+    features |= {name: np.array(ids) for name, ids in cases.heterodimer(case.residues).items()}
+    features["all_atom_positions"] = np.zeros((case.residues, 37, 3))  # unread, but asked for
+    return dict(jax.device_put(features))
+
+
 def predict_workload(case: Case, config: Config) -> Workload:
     def forward(features: Arrays, previous: Arrays) -> Arrays:
+        if case.multimer:
+            return model.run_multimer_pass(config, features, previous)
         return model.run_pass(config, features, previous, training=False, losses=False)
 
     transformed = hk.transform(forward)
-    inputs = random_features(case), model.nothing_recycled(config, case.residues)
+    features = random_dimer(case) if case.multimer else random_features(case)
+    inputs = features, model.nothing_recycled(config, case.residues)
     parameters = random_parameters(transformed, *inputs)
     run = partial(jax.jit(transformed.apply), parameters, jax.random.PRNGKey(0), *inputs)
     return Workload(run, hk.data_structures.tree_size(parameters))
@@ -230,11 +256,12 @@ def main() -> None:
     jax.config.update("jax_platforms", options.device)
 
     case = cases.chosen_case(options)
-    config = configure(case, options.chunk if options.case == "predict" else None, options.device)
+    predicts = options.case in cases.PREDICTIONS
+    config = configure(case, options.chunk if predicts else None, options.device)
     if options.case in MODULES:
         workload = module_workload(options.case, case, config)
     else:
-        workload = (predict_workload if options.case == "predict" else step_workload)(case, config)
+        workload = (predict_workload if predicts else step_workload)(case, config)
 
     def run() -> None:
         jax.block_until_ready(workload.run())

@@ -12,13 +12,14 @@ def build(case: Case, options: argparse.Namespace) -> Workload:
     openfold_softmax.install(options.device)
     import openfold_workloads as workloads
 
-    config = workloads.configure(case, options.chunk if options.case == "predict" else None)
+    predicts = options.case in cases.PREDICTIONS
+    config = workloads.configure(case, options.chunk if predicts else None)
     arguments = (case, config, options.device, options.compile)
     if options.case in workloads.MODULES:
         return workloads.module_workload(options.case, *arguments)
     if options.case == "sample":
         return workloads.sample_workload(case, config)
-    if options.case == "predict":
+    if predicts:
         return workloads.predict_workload(*arguments)
     return workloads.step_workload(*arguments)
 
