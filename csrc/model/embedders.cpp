@@ -76,9 +76,8 @@ Tensor ExtraMsaStackImpl::forward(const MsaSample& sample, Tensor pair, const Te
                                      sample.extra_deletions.to(context.dtype)},
                                     -1),
                          context);
-  return stack(MsaAndPair{std::move(msa), std::move(pair)},
-               MsaAndPair{sample.extra_mask, pair_mask}, context)
-      .pair;
+  return stack->pair_alone({std::move(msa), std::move(pair)}, {sample.extra_mask, pair_mask},
+                           context);
 }
 
 }  // namespace pleat

@@ -1,8 +1,26 @@
 #include "model/evoformer.h"
 
+#include <span>
+
 #include "runtime/recompute.h"
 
 namespace pleat {
+namespace {
+
+MsaAndPair run_blocks(std::span<const EvoformerBlock> blocks, MsaAndPair state,
+                      const MsaAndPair& masks, const Context& context) {
+  for (int64_t index = 0; const EvoformerBlock& block : blocks) {
+    const auto run = [block = block.ptr(), masks, inner = context.at(index++)](const Tensors& in) {
+      const auto [msa, pair] = block->forward({in[0], in[1]}, masks, inner);
+      return Tensors{msa, pair};
+    };
+    const Tensors out = recomputable(context, {state.msa, state.pair}, run);
+    state = {out[0], out[1]};
+  }
+  return state;
+}
+
+}  // namespace
 
 EvoformerBlockImpl::EvoformerBlockImpl(const EvoformerConfig& config, int64_t pair_channels,
                                        Queries queries, Variant variant)
@@ -40,11 +58,24 @@ MsaAndPair EvoformerBlockImpl::forward(MsaAndPair input, const MsaAndPair& masks
   if (variant_ == Variant::kMonomer) {
     pair = outer_product_mean(msa, masks.msa, pair, context);
   }
-  pair = outgoing_multiplication(pair, masks.pair, context);
-  pair = incoming_multiplication(pair, masks.pair, context);
-  pair = starting_attention(pair, masks.pair, context);
-  pair = ending_attention(pair, masks.pair, context);
-  return {msa, pair_transition(pair, context)};
+  return {msa, pair_layers(std::move(pair), masks.pair, context)};
+}
+
+Tensor EvoformerBlockImpl::pair_alone(MsaAndPair input, const MsaAndPair& masks,
+                                      const Context& context) {
+  if (variant_ == Variant::kMonomer) {
+    return forward(std::move(input), masks, context).pair;
+  }
+  return pair_layers(outer_product_mean(input.msa, masks.msa, input.pair, context), masks.pair,
+                     context);
+}
+
+Tensor EvoformerBlockImpl::pair_layers(Tensor pair, const Tensor& mask, const Context& context) {
+  pair = outgoing_multiplication(pair, mask, context);
+  pair = incoming_multiplication(pair, mask, context);
+  pair = starting_attention(pair, mask, context);
+  pair = ending_attention(pair, mask, context);
+  return pair_transition(pair, context);
 }
 
 EvoformerImpl::EvoformerImpl(const EvoformerConfig& config, int64_t pair_channels, Queries queries,
@@ -54,15 +85,18 @@ EvoformerImpl::EvoformerImpl(const EvoformerConfig& config, int64_t pair_channel
 
 MsaAndPair EvoformerImpl::forward(MsaAndPair state, const MsaAndPair& masks,
                                   const Context& context) {
-  for (int64_t index = 0; const EvoformerBlock& block : blocks) {
-    const auto run = [block = block.ptr(), masks, inner = context.at(index++)](const Tensors& in) {
-      const auto [msa, pair] = block->forward({in[0], in[1]}, masks, inner);
-      return Tensors{msa, pair};
-    };
-    const Tensors out = recomputable(context, {state.msa, state.pair}, run);
-    state = {out[0], out[1]};
-  }
-  return state;
+  return run_blocks(blocks, std::move(state), masks, context);
+}
+
+Tensor EvoformerImpl::pair_alone(MsaAndPair state, const MsaAndPair& masks,
+                                 const Context& context) {
+  const size_t last = blocks.size() - 1;
+  state = run_blocks(std::span(blocks).first(last), std::move(state), masks, context);
+  const auto run = [block = blocks[last].ptr(), masks,
+                    inner = context.at(last)](const Tensors& in) {
+    return Tensors{block->pair_alone({in[0], in[1]}, masks, inner)};
+  };
+  return recomputable(context, {state.msa, state.pair}, run)[0];
 }
 
 }  // namespace pleat

@@ -47,6 +47,8 @@ class EvoformerBlockImpl : public torch::nn::Module {
                      Variant variant = Variant::kMonomer);
 
   MsaAndPair forward(MsaAndPair input, const MsaAndPair& masks, const Context& context);
+  /// Just the pair of forward(), for which the multimer need not update the MSA.
+  Tensor pair_alone(MsaAndPair input, const MsaAndPair& masks, const Context& context);
 
   MsaRowAttention row_attention;
   MsaColumnAttention column_attention;
@@ -59,6 +61,8 @@ class EvoformerBlockImpl : public torch::nn::Module {
   Transition pair_transition;
 
  private:
+  Tensor pair_layers(Tensor pair, const Tensor& mask, const Context& context);
+
   Variant variant_;
 };
 TORCH_MODULE(EvoformerBlock);
@@ -69,6 +73,7 @@ class EvoformerImpl : public torch::nn::Module {
                 Variant variant);
 
   MsaAndPair forward(MsaAndPair state, const MsaAndPair& masks, const Context& context);
+  Tensor pair_alone(MsaAndPair state, const MsaAndPair& masks, const Context& context);
 
   std::vector<EvoformerBlock> blocks;
 };
