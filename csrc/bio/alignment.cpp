@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "bio/alignment_text.h"
 #include "bio/colabfold.h"
 #include "bio/records.h"
 
@@ -136,14 +137,6 @@ std::vector<Record> rows_of(const Path& path, std::string_view text) {
   return rows;
 }
 
-Alignment parse_alignment(const Path& path, std::string_view text) {
-  const std::vector<Record> rows = rows_of(path, text);
-  // A query cannot insert into itself, so lower case there means aligned FASTA or A2M.
-  const Layout layout =
-      is_stockholm(text) || has_lower_case(rows[0]) ? Layout::kGrid : Layout::kA3m;
-  return AlignmentBuilder(path, rows[0], layout).build(rows);
-}
-
 Alignment columns_of(const Alignment& alignment, int64_t start, int64_t length) {
   Alignment part{.query = alignment.query.substr(start, length)};
   for (int64_t place = start; place < std::ssize(alignment.tokens); place += alignment.length()) {
@@ -161,6 +154,14 @@ void Alignment::append(const Alignment& other) {
   tokens.insert(tokens.end(), other.tokens.begin(), other.tokens.end());
   deletions.insert(deletions.end(), other.deletions.begin(), other.deletions.end());
   insertions += other.insertions;
+}
+
+Alignment parse_alignment(const Path& path, std::string_view text) {
+  const std::vector<Record> rows = rows_of(path, text);
+  // A query cannot insert into itself, so lower case there means aligned FASTA or A2M.
+  const Layout layout =
+      is_stockholm(text) || has_lower_case(rows[0]) ? Layout::kGrid : Layout::kA3m;
+  return AlignmentBuilder(path, rows[0], layout).build(rows);
 }
 
 Alignment read_alignment(const Path& path) {

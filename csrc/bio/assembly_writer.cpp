@@ -94,6 +94,10 @@ void add_molecule(gemmi::Structure& file, const Molecule& molecule, BFactors b_f
     site.subchain = molecule.id;
     site.entity_type = entity.entity_type;
     site.het_flag = molecule.is_standard(residue) ? 'A' : 'H';
+    if (const std::string parent = modified_parent(molecule, residue); !parent.empty()) {
+      file.mod_residues.push_back(
+          {.chain_name = molecule.id, .res_id = site, .parent_comp_id = parent});
+    }
     for (const NamedAtom& named : residue.atoms) {
       gemmi::Atom& atom = site.atoms.emplace_back();
       atom.name = named.name;

@@ -1,5 +1,7 @@
 #include "bio/atom_graph.h"
 
+#include <utility>
+
 #include <gemmi/elem.hpp>
 
 #include "base/random.h"

@@ -145,8 +145,9 @@ class ChainReader {
       const bool is_polymer = entity == nullptr ||
                               entity->entity_type == gemmi::EntityType::Polymer ||
                               entity->entity_type == gemmi::EntityType::Unknown;
-      std::optional<Site> site = is_polymer ? read_site(part, residue) : std::nullopt;
-      if (!site || (entity != nullptr && has_other_backbone(*entity))) {
+      const bool may_fit = is_polymer && (entity == nullptr || !has_other_backbone(*entity));
+      std::optional<Site> site = may_fit ? read_site(part, residue) : std::nullopt;
+      if (!site) {
         continue;
       }
       if (sites.empty() && entity != nullptr && declares_chain(*entity)) {

@@ -12,7 +12,7 @@ namespace pleat::bio {
 namespace {
 
 /// The categories in the order of the file, each with its items.
-constexpr std::array<std::array<std::string_view, 2>, 26> kCategories{{
+constexpr std::array<std::array<std::string_view, 2>, 27> kCategories{{
     {"audit_conform", "dict_name dict_version"},
     {"software", "pdbx_ordinal name classification type"},
     {"chem_comp", "id type"},
@@ -28,6 +28,9 @@ constexpr std::array<std::array<std::string_view, 2>, 26> kCategories{{
     {"pdbx_nonpoly_scheme",
      "asym_id entity_id ndb_seq_num mon_id pdb_seq_num pdb_strand_id pdb_ins_code"},
     {"pdbx_branch_scheme", "asym_id entity_id num mon_id pdb_seq_num pdb_asym_id hetero"},
+    {"pdbx_struct_mod_residue",
+     "id label_asym_id label_comp_id label_seq_id auth_asym_id auth_comp_id auth_seq_id "
+     "PDB_ins_code parent_comp_id"},
     {"struct_conn_type", "id"},
     {"struct_conn",
      "id conn_type_id ptnr1_label_asym_id ptnr1_label_comp_id ptnr1_label_seq_id "
@@ -187,6 +190,11 @@ class MmcifWriter {
       } else if (!molecule.is_polymer()) {
         add("pdbx_branch_scheme", "{} n", scheme);
       }
+      if (const std::string parent = modified_parent(molecule, residue); !parent.empty()) {
+        add("pdbx_struct_mod_residue", "{0} {1} {2} {3} {1} {2} {4} {5} {6}", ++modified_,
+            labels.chain, labels.component, labels.position, labels.number, labels.insertion,
+            parent);
+      }
       add_atoms(residue, labels, entity, molecule.is_standard(residue) ? "ATOM" : "HETATM");
     }
   }
@@ -259,6 +267,7 @@ class MmcifWriter {
   std::map<std::string_view, std::string> rows_;  ///< By category
   std::set<std::string> components_;
   std::set<int> elements_;
+  int64_t modified_ = 0;
   int64_t atoms_ = 0;
 };
 

@@ -2,21 +2,13 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "bio/json_file.h"
 #include "bio/template_placement.h"
 
 namespace pleat::bio {
 namespace {
 
 using Json = nlohmann::json;
-
-Json read_json(const Path& path) {
-  try {
-    return Json::parse(read_text(path));
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // "[json.exception.NAME] CAUSE"
-    fail("{}: not valid JSON: {}", path, message.substr(message.find(' ') + 1));
-  }
-}
 
 }  // namespace
 
@@ -63,17 +55,17 @@ std::vector<int32_t> MappingEntry::indices(const char* key, int64_t length) cons
   return json_.at(key);
 }
 
-Placement MappingEntry::place_by_indices(const Path& file, const Chain& chain,
-                                         int64_t query_length) const {
-  const std::vector<int32_t> to = indices("query_indices", query_length);
-  const std::vector<int32_t> from = indices("template_indices", std::ssize(chain.sequence));
+Placement MappingEntry::place_by_indices(const Path& file, const Chain& chain, int64_t query_length,
+                                         const char* query_key, const char* template_key) const {
+  const std::vector<int32_t> to = indices(query_key, query_length);
+  const std::vector<int32_t> from = indices(template_key, std::ssize(chain.sequence));
   if (to.size() != from.size()) {
-    fail("there are {} query_indices but {} template_indices", to.size(), from.size());
+    fail("there are {} {} but {} {}", to.size(), query_key, from.size(), template_key);
   }
   Positions positions(query_length, kUnaligned);
   for (size_t i = 0; i < to.size(); ++i) {
     if (positions[to[i]] != kUnaligned) {
-      fail("query_indices has {} twice", to[i]);
+      fail("{} has {} twice", query_key, to[i]);
     }
     positions[to[i]] = from[i];
   }

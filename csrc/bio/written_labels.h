@@ -28,6 +28,19 @@ inline bool is_declared(const Molecule& molecule, BFactors b_factors) {
           residues.back().index - residues.front().index + 1 == std::ssize(residues));
 }
 
+/// The standard residue that a polymer's residue modifies; empty if there is none.
+inline std::string modified_parent(const Molecule& molecule, const Monomer& residue) {
+  if (!molecule.is_polymer() || molecule.is_standard(residue)) {
+    return "";
+  }
+  if (molecule.kind != MoleculeKind::kProtein) {
+    const std::string prefix = molecule.kind == MoleculeKind::kDna ? "D" : "";
+    return residue.letter == 'N' ? "" : prefix + residue.letter;
+  }
+  const std::string parent = standard_component(residue.letter, molecule.kind);
+  return parent == "UNK" ? "" : parent;
+}
+
 /// Whether both atoms of a link are there to be written.
 inline bool is_resolved(const Assembly& assembly, const Link& link) {
   return assembly.residue(link.first).find(link.first.atom) != nullptr &&

@@ -127,6 +127,18 @@ TEST(Assemblies, SurviveTheCacheAndBothFormats) {
   }
 }
 
+TEST(AssemblyWriter, NamesTheParentsOfModifiedResidues) {
+  Assembly assembly = glycoprotein();
+  assembly.molecules[0].residues[0].component = "ZZ1";
+  assembly.molecules[1].residues[1].component = "ZZ2";
+  const Scratch scratch;
+  for (const char* name : {"out.cif", "out.pdb"}) {
+    write_assembly(assembly, scratch / name, "m");
+    const Assembly copy = read_assembly(scratch / name);
+    EXPECT_EQ(copy.molecules[0].sequence() + copy.molecules[1].sequence(), "GNAT") << name;
+  }
+}
+
 TEST(AssemblyWriter, GivesLocalAndGlobalPlddt) {
   const Chain chain{.id = "Q", .sequence = "GX", .b_factors = {90, 40}};
   const std::string text = to_mmcif("m", to_assembly({.chains = {chain}}), BFactors::kPlddt);
@@ -169,6 +181,7 @@ TEST(SharedAssemblies, HoldTheMoleculesOfTheirEntries) {
     const Path file = testing::shared_file("data/complexes/structures/" + id + ".cif.gz");
     const Assembly assembly = read_assembly(file);
     std::vector<std::string> found;
+    found.reserve(assembly.molecules.size());
     for (const Molecule& molecule : assembly.molecules) {
       found.push_back(molecule.is_polymer() ? std::to_string(molecule.residues.size())
                                             : molecule.components());
