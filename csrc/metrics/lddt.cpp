@@ -13,29 +13,6 @@ bio::Vec3 position(const bio::ResidueAtoms& atoms, int slot) {
   return atoms.present[slot] ? atoms.positions[slot] : kNowhere;
 }
 
-/// The atom37 slot whose name an atom could as well have, or else its own. The list is longer than
-/// AlphaFold's: lDDT also forgives exchanged names in arginine, leucine and valine.
-int twin_slot(char letter, int slot) {
-  struct Twins {
-    std::string_view letters;
-    int first;
-    int second;
-  };
-  using bio::atom37_slot;
-  static constexpr std::array kTwins{Twins{"D", atom37_slot("OD1"), atom37_slot("OD2")},
-                                     Twins{"E", atom37_slot("OE1"), atom37_slot("OE2")},
-                                     Twins{"FLY", atom37_slot("CD1"), atom37_slot("CD2")},
-                                     Twins{"FY", atom37_slot("CE1"), atom37_slot("CE2")},
-                                     Twins{"R", atom37_slot("NH1"), atom37_slot("NH2")},
-                                     Twins{"V", atom37_slot("CG1"), atom37_slot("CG2")}};
-  for (const auto& [letters, first, second] : kTwins) {
-    if ((slot == first || slot == second) && letters.find(letter) != std::string_view::npos) {
-      return first + second - slot;
-    }
-  }
-  return slot;
-}
-
 /// The native's atoms in tiles of near ones, so that most pairs of tiles need not be looked at.
 ///
 /// An atom's label is its residue's index, raised by the number of residues if it has a twin. Each
@@ -43,18 +20,15 @@ int twin_slot(char letter, int slot) {
 /// are those below one bound.
 class AllAtoms {
  public:
-  explicit AllAtoms(std::span<const ResiduePair> residues)
-      : residue_count_(static_cast<int32_t>(residues.size())) {
-    for (int32_t i = 0; i < residue_count_; ++i) {
-      const ResiduePair& residue = residues[i];
-      for (const int slot : PresentSlots(*residue.native)) {
-        const int twin = twin_slot(bio::kLetters[residue.native_type], slot);
-        atoms_.push_back({.model = position(*residue.model, slot),
-                          .renamed = position(*residue.model, twin),
-                          .native = residue.native->positions[slot],
-                          .residue = i,
-                          .label = twin == slot ? i : residue_count_ + i});
-      }
+  explicit AllAtoms(std::span<const AtomPair> pairs)
+      : residue_count_(pairs.empty() ? 0 : pairs.back().residue + 1) {
+    atoms_.reserve(pairs.size());
+    for (const AtomPair& pair : pairs) {
+      atoms_.push_back({.model = pair.model,
+                        .renamed = pair.twin.value_or(pair.model),
+                        .native = pair.native,
+                        .residue = pair.residue,
+                        .label = pair.twin ? residue_count_ + pair.residue : pair.residue});
     }
     find_neighbors(fill_tiles());
   }
@@ -153,6 +127,27 @@ class AllAtoms {
 
 }  // namespace
 
+int twin_slot(char letter, int slot) {
+  struct Twins {
+    std::string_view letters;
+    int first;
+    int second;
+  };
+  using bio::atom37_slot;
+  static constexpr std::array kTwins{Twins{"D", atom37_slot("OD1"), atom37_slot("OD2")},
+                                     Twins{"E", atom37_slot("OE1"), atom37_slot("OE2")},
+                                     Twins{"FLY", atom37_slot("CD1"), atom37_slot("CD2")},
+                                     Twins{"FY", atom37_slot("CE1"), atom37_slot("CE2")},
+                                     Twins{"R", atom37_slot("NH1"), atom37_slot("NH2")},
+                                     Twins{"V", atom37_slot("CG1"), atom37_slot("CG2")}};
+  for (const auto& [letters, first, second] : kTwins) {
+    if ((slot == first || slot == second) && letters.find(letter) != std::string_view::npos) {
+      return first + second - slot;
+    }
+  }
+  return slot;
+}
+
 std::vector<Tally> residue_lddt_ca(std::span<const ResiduePair> residues) {
   std::vector<bio::Vec3> model;
   std::vector<bio::Vec3> native;
@@ -186,7 +181,21 @@ double lddt_ca(const bio::Chain& model, const bio::Chain& native) {
 }
 
 Tally lddt_all_atom(std::span<const ResiduePair> residues) {
-  AllAtoms atoms(residues);
+  std::vector<AtomPair> pairs;
+  for (int32_t i = 0; i < std::ssize(residues); ++i) {
+    const ResiduePair& residue = residues[i];
+    for (const int slot : PresentSlots(*residue.native)) {
+      const int twin = twin_slot(bio::kLetters[residue.native_type], slot);
+      pairs.push_back(
+          {position(*residue.model, slot), residue.native->positions[slot], i,
+           twin == slot ? std::nullopt : std::optional(position(*residue.model, twin))});
+    }
+  }
+  return lddt_of_atoms(pairs);
+}
+
+Tally lddt_of_atoms(std::span<const AtomPair> pairs) {
+  AllAtoms atoms(pairs);
   atoms.choose_names();
   return atoms.check();
 }

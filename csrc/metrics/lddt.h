@@ -21,4 +21,19 @@ double lddt_ca(const bio::Chain& model, const bio::Chain& native);
 /// naming that keeps more of its distances to atoms whose names could not, as in OpenStructure.
 Tally lddt_all_atom(std::span<const ResiduePair> residues);
 
+/// The atom37 slot whose name an atom could as well have, or else its own. The list is longer than
+/// AlphaFold's: lDDT also forgives exchanged names in arginine, leucine and valine.
+int twin_slot(char letter, int slot);
+
+/// An atom of the native. A position that the model lacks is not a number.
+struct AtomPair {
+  bio::Vec3 model;
+  bio::Vec3 native;
+  int32_t residue;                ///< Never less than that of the atom before
+  std::optional<bio::Vec3> twin;  ///< Where the model has the atom whose name this could have
+};
+
+/// lddt_all_atom for atoms of any kind.
+Tally lddt_of_atoms(std::span<const AtomPair> pairs);
+
 }  // namespace pleat::metrics

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "metrics/assembly_score.h"
 #include "metrics/atoms.h"
 #include "metrics/chain_assignment.h"
 #include "metrics/chi_angles.h"
@@ -203,10 +204,12 @@ Comparison score(const bio::Structure& model, const bio::Structure& native, Matc
 }
 
 Comparison score_files(const Path& model, const Path& native, Match match) {
-  const bio::Structure model_structure = bio::read_structure(model);
-  const bio::Structure native_structure = bio::read_structure(native);
+  const bio::Entry model_entry = bio::read_entry(model);
+  const bio::Entry native_entry = bio::read_entry(native);
   try {
-    return score(model_structure, native_structure, match);
+    Comparison result = score(model_entry.structure, native_entry.structure, match);
+    result.ligands = score_ligands(model_entry.assembly, native_entry.assembly, match);
+    return result;
   } catch (const InputError& error) {
     fail("{} against {}: {}", model, native, error.what());
   }

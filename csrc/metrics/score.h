@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "metrics/dockq.h"
+#include "metrics/ligand_score.h"
 #include "metrics/violations.h"
 
 /// Every score of a model against its native. These functions may run on many threads at once.
@@ -55,6 +56,7 @@ struct Comparison {
   Violations violations;                    ///< The model's
   /// [the model's chain][residue]. Absent where the native has no alpha carbon to compare with.
   std::vector<std::vector<std::optional<double>>> residue_lddt_ca;
+  std::vector<LigandScore> ligands;  ///< The native's; only score_files sees them
 };
 
 /// What comes of a native chain that the model has no copy of.

@@ -25,6 +25,25 @@ TEST_F(Program, ScoreMatchesChainsAndResiduesBySequence) {
   EXPECT_EQ(result["interfaces"][0]["receptor"], "A");
 }
 
+TEST_F(Program, ScoreAndInspectListLigands) {
+  const auto atom = [](std::string_view residue, int number, double x) {
+    return AtomRecord{residue == "LIG" ? "C1" : "N1", residue, number, x, 'A', ' ', 1, "HETATM"}
+        .line();
+  };
+  const std::string protein = trace(kFirst, 1, 0) + "TER\n";
+  scratch.write("native.pdb", protein + atom("LIG", 101, 6) + atom("AMM", 102, 9));
+  scratch.write("model.pdb", protein + atom("LIG", 7, 7.5));
+  const Outcome outcome = pleat({"score", "model.pdb", "native.pdb", "--json"});
+  EXPECT_THAT(outcome.err, ::testing::HasSubstr("no ligand for the native's AMM (A 102)"));
+  const auto result = nlohmann::json::parse(outcome.out);
+  EXPECT_NEAR(result["ligand_rmsd"], 1.5, 1e-4);
+  EXPECT_EQ(result["ligands"][0]["residue"], "A 101");
+  EXPECT_TRUE(result["ligands"][1]["ligand_rmsd"].is_null());
+  EXPECT_EQ(
+      nlohmann::json::parse(succeed({"inspect", "model.pdb", "--json"}))["ligands"],
+      nlohmann::json::parse(R"([{"id": "B", "components": "LIG", "residue": "A 7", "atoms": 1}])"));
+}
+
 TEST_F(Program, ScoreRefusesUnrelatedSequencesUnlessToldToMatchNumbers) {
   scratch.write("native.pdb", trace(kFirst, 1, 0));
   scratch.write("model.pdb", trace("GLY GLY GLY GLY GLY", 1, 0));

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/text.h"
+#include "bio/assembly.h"
 #include "bio/fasta.h"
 #include "data/folder_index.h"
 #include "tools/cli/commands.h"
@@ -9,8 +10,28 @@
 namespace pleat::cli {
 namespace {
 
+/// A nucleic acid or a ligand.
+Json describe_molecule(const bio::Molecule& molecule) {
+  size_t atoms = 0;
+  size_t resolved = 0;
+  for (const bio::Monomer& residue : molecule.residues) {
+    atoms += residue.atoms.size();
+    resolved += residue.atoms.empty() ? 0 : 1;
+  }
+  if (molecule.is_polymer()) {
+    return {{"id", molecule.id},
+            {"kind", bio::kind_name(molecule.kind)},
+            {"sequence", molecule.sequence()},
+            {"resolved_residues", resolved}};
+  }
+  return {{"id", molecule.id},
+          {"components", molecule.components()},
+          {"residue", molecule.author_id + " " + molecule.residues[0].number},
+          {"atoms", atoms}};
+}
+
 Json describe_structure(const Path& path) {
-  const bio::Structure structure = bio::read_structure(path);
+  const auto [structure, assembly] = bio::read_entry(path);
   Json chains = Json::array();
   for (const bio::Chain& chain : structure.chains) {
     chains.push_back({{"id", chain.id},
@@ -19,7 +40,12 @@ Json describe_structure(const Path& path) {
   }
   const Json resolution =
       structure.resolution > 0 ? Json::parse(fmt::to_string(structure.resolution)) : Json();
-  return {{"kind", "structure"}, {"resolution", resolution}, {"chains", chains}};
+  Json result{{"kind", "structure"}, {"resolution", resolution}, {"chains", chains}};
+  for (const bio::Molecule& molecule : std::span(assembly.molecules).subspan(chains.size())) {
+    result[molecule.is_polymer() ? "nucleic_acids" : "ligands"].push_back(
+        describe_molecule(molecule));
+  }
+  return result;
 }
 
 Json describe_alignment(const Path& path) {

@@ -15,6 +15,9 @@ Json describe(const metrics::Comparison& comparison, bool in_full) {
       result[name] = shown(*value);
     }
   }
+  if (const std::optional<double> mean = metrics::mean_ligand_rmsd(comparison.ligands)) {
+    result["ligand_rmsd"] = shown(*mean);
+  }
   result["clashes"] = comparison.violations.clashes;
   result["violations"] = comparison.violations.violating_residues();
   for (const auto& [native, model] : comparison.chains) {
@@ -28,7 +31,28 @@ Json describe(const metrics::Comparison& comparison, bool in_full) {
                                     {"interface_rmsd", shown(dockq.interface_rmsd)},
                                     {"ligand_rmsd", shown(dockq.ligand_rmsd)}});
   }
+  for (const metrics::LigandScore& ligand : comparison.ligands) {
+    result["ligands"].push_back(
+        {{"native", ligand.native},
+         {"components", ligand.components},
+         {"residue", ligand.residue},
+         {"model", ligand.model ? Json(*ligand.model) : Json()},
+         {"ligand_rmsd", ligand.rmsd ? Json(shown(*ligand.rmsd)) : Json()}});
+  }
   return result;
+}
+
+void note_unscored_ligands(const Path& model, std::span<const metrics::LigandScore> ligands) {
+  std::map<std::string_view, std::vector<std::string>> by_cause;
+  for (const metrics::LigandScore& ligand : ligands) {
+    if (!ligand.rmsd) {
+      by_cause[ligand.has_pocket ? "ligand" : "pocket"].push_back(
+          fmt::format("{} ({})", ligand.components, ligand.residue));
+    }
+  }
+  for (const auto& [lacking, names] : by_cause) {
+    note("{} has no {} for the native's {}", model, lacking, fmt::join(names, ", "));
+  }
 }
 
 struct Score {
@@ -58,6 +82,7 @@ struct Score {
     if (!unmatched.empty()) {
       note("{} has no chain for the native's {}", model, fmt::join(unmatched, ", "));
     }
+    note_unscored_ligands(model, comparison.ligands);
     print_result(describe(comparison, /*in_full=*/as_json), as_json);
   }
 };
