@@ -32,12 +32,12 @@ std::vector<double> noise_schedule(const SamplerConfig& config, double data_devi
     fail("sampler.last_level ({}) must be below sampler.first_level ({})", config.last_level,
          config.first_level);
   }
-  const double first = std::pow(config.first_level, 1 / config.exponent);
-  const double last = std::pow(config.last_level, 1 / config.exponent);
+  const double first = data_deviation * config.first_level;
+  const double last_root = std::pow(config.last_level / config.first_level, 1 / config.exponent);
   std::vector<double> levels(config.steps + 1);
   for (int64_t step = 0; step <= config.steps; ++step) {
     const double progress = static_cast<double>(step) / static_cast<double>(config.steps);
-    levels[step] = data_deviation * std::pow(std::lerp(first, last, progress), config.exponent);
+    levels[step] = first * std::pow(std::lerp(1.0, last_root, progress), config.exponent);
   }
   return levels;
 }

@@ -7,11 +7,27 @@
 namespace pleat::ops::cpu {
 namespace {
 
-constexpr int64_t kTileElements = 2048;
+constexpr int64_t kGateTile = 1024;
 
-void for_each_tile(Matrix logits, const auto& work) {
-  parallel_tiles(logits.rows, divide_up(kTileElements, logits.columns), work);
-}
+/// A contiguous tensor as [sample, gate]. One that the samples share has a single row.
+class Samples {
+ public:
+  Samples(const Tensor& tensor, const Gating& op) {
+    if (tensor.defined()) {
+      const int64_t gates = op.logits.numel();
+      all_ = {tensor.data_ptr<float>(), tensor.numel() / gates, gates, gates};
+    }
+  }
+
+  int64_t count() const { return all_.rows; }
+
+  Matrix operator()(Span tile, int64_t sample = 0) const {
+    return all_.rows_in({count() > 1 ? sample : 0, 1}).columns_in(tile);
+  }
+
+ private:
+  Matrix all_;
+};
 
 Scratch sigmoid_of(Matrix logits) {
   Scratch gates = Scratch::copy_of(logits);
@@ -23,18 +39,17 @@ Fields fields(Gating& op) { return Fields(op.logits, op.values, op.addend); }
 
 Tensor forward(const Gating& op, Saved& /*saved*/) {
   Tensor result = allocate(op.values.sizes());
-  const Matrix logits = flat_rows(op.logits);
-  const Matrix values = flat_rows(op.values);
-  const Matrix addend = flat_rows(op.addend);
-  const Matrix output = flat_rows(result);
-  for_each_tile(logits, [&](Span tile) {
-    const Scratch gates = sigmoid_of(logits.rows_in(tile));
+  const Samples logits(op.logits, op);
+  const Samples values(op.values, op);
+  const Samples addend(op.addend, op);
+  const Samples output(result, op);
+  parallel_tiles(op.logits.numel(), kGateTile, [&](Span tile) {
+    const Scratch gates = sigmoid_of(logits(tile));
     if (op.activation == Activation::kSwish) {
-      scale(gates, gates, logits.rows_in(tile));
+      scale(gates, gates, logits(tile));
     }
-    for (Span rows = tile; rows.first < values.rows; rows.first += logits.rows) {
-      scale(output.rows_in(rows), values.rows_in(rows), gates,
-            addend.rows_in(addend.rows == values.rows ? rows : tile));
+    for (int64_t sample = 0; sample < values.count(); ++sample) {
+      scale(output(tile, sample), values(tile, sample), gates, addend(tile, sample));
     }
   });
   return result;
@@ -48,29 +63,29 @@ Gating backward(const Gating& op, Saved& /*saved*/, const Tensor& upstream) {
     gradient.addend =
         shared_addend ? allocate(op.addend.sizes()) : upstream.view(op.addend.sizes());
   }
-  const Matrix logits = flat_rows(op.logits);
-  const Matrix values = flat_rows(op.values);
-  const Matrix slopes = flat_rows(upstream);
-  const Matrix logit_gradient = flat_rows(gradient.logits);
-  const Matrix value_gradient = flat_rows(gradient.values);
-  const Matrix addend_gradient = flat_rows(gradient.addend);
-  for_each_tile(logits, [&](Span tile) {
-    const Scratch sigmoids = sigmoid_of(logits.rows_in(tile));
-    const Scratch gates = scaled(sigmoids, swish ? logits.rows_in(tile) : Matrix{});
-    const Scratch gate_gradient(tile.count, logits.columns);
-    for (Span rows = tile; rows.first < values.rows; rows.first += logits.rows) {
+  const Samples logits(op.logits, op);
+  const Samples values(op.values, op);
+  const Samples slopes(upstream, op);
+  const Samples logit_gradient(gradient.logits, op);
+  const Samples value_gradient(gradient.values, op);
+  const Samples addend_gradient(gradient.addend, op);
+  parallel_tiles(op.logits.numel(), kGateTile, [&](Span tile) {
+    const Scratch sigmoids = sigmoid_of(logits(tile));
+    const Scratch gates = scaled(sigmoids, swish ? logits(tile) : Matrix{});
+    const Scratch gate_gradient(1, tile.count);
+    for (int64_t sample = 0; sample < values.count(); ++sample) {
       const auto accumulate = [&](Matrix sum, Matrix factors) {
-        scale(sum, slopes.rows_in(rows), factors, rows.first > tile.first ? sum : Matrix{});
+        scale(sum, slopes(tile, sample), factors, sample > 0 ? sum : Matrix{});
       };
-      scale(value_gradient.rows_in(rows), slopes.rows_in(rows), gates);
-      accumulate(gate_gradient, values.rows_in(rows));
+      scale(value_gradient(tile, sample), slopes(tile, sample), gates);
+      accumulate(gate_gradient, values(tile, sample));
       if (shared_addend) {
-        accumulate(addend_gradient.rows_in(tile), {});
+        accumulate(addend_gradient(tile), {});
       }
     }
     // Swish is the logits under their own sigmoid, so they get a gradient in both roles.
     gate_backward(gate_gradient, sigmoids, gates);
-    add(logit_gradient.rows_in(tile), sigmoids, swish ? Matrix(gate_gradient) : Matrix{});
+    add(logit_gradient(tile), sigmoids, swish ? Matrix(gate_gradient) : Matrix{});
   });
   return gradient;
 }
