@@ -23,6 +23,16 @@ TEST_F(Program, BenchmarkedModelsHaveThePeersSizes) {
   }
 }
 
+TEST_F(Program, TheBenchmarkedDiffusionModuleHasProtenixsSize) {
+  constexpr int kUnsharedNorms = 4 * 16;  // Protenix has a pair norm for each atom block.
+  for (const std::string name : {"diffusion", "diffusion-sampling"}) {
+    const auto result =
+        nlohmann::json::parse(succeed({"bench", name, "--atoms", "9", "--blocks", "1", "--samples",
+                                       "2", "--steps", "1", "--repeats", "1", "--json"}));
+    EXPECT_EQ(result["parameters"], 13'177'713 - kUnsharedNorms);
+  }
+}
+
 /// Whether `actual` has everything that `expected` has.
 bool covers(const nlohmann::json& actual, const nlohmann::json& expected) {
   if (expected.is_array()) {

@@ -13,6 +13,8 @@ const std::map<std::string, Workload (*)(const Options&)> kCases{
     {"template-block", template_block},
     {"structure-module", structure_module},
     {"atom-encoder", atom_encoder},
+    {"diffusion", diffusion},
+    {"diffusion-sampling", diffusion_sampling},
     {"step-small", step_small},
     {"step-wide", step_wide},
     {"step-full", step_full},

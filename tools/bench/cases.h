@@ -13,6 +13,8 @@ struct Options {
   std::optional<int64_t> blocks;
   std::optional<int64_t> width;
   std::optional<int64_t> atoms;
+  std::optional<int64_t> samples;
+  std::optional<int64_t> steps;
   bool no_trunk = false;
   double activation_gib = -1;
   bool cuda_graphs = false;

@@ -81,6 +81,30 @@ double atom_encoder(const AtomEncoderConfig& config, double atoms) {
          product(atoms, channels, config.token_channels);
 }
 
+double diffusion(const DiffusionConfig& config, const DiffusionSizes& sizes) {
+  const auto [atoms, tokens, levels, denoisings] = sizes;
+  const auto [single, pair, noise, factor] = config.conditioning;
+  const auto block = [](const auto& widths, int64_t positions, int64_t keys) {
+    return product(positions, widths.channels, widths.channels, 5 + 3 * widths.transition_factor) +
+           product(positions, keys, 2, widths.channels);
+  };
+  const AtomTransformerConfig& atom = config.atom_encoder;
+  const TokenTransformerConfig& token = config.transformer;
+  const int64_t atom_blocks = atom.blocks + config.atom_decoder_blocks;
+  // An atom's block is steered by 8 linear layers and a token's by 6. Two transitions have 6 too.
+  const double once =
+      product(tokens, tokens, pair, 6 * factor * pair + token.blocks * token.heads) +
+      product(atom_blocks, atoms, 8, atom.channels, atom.channels);
+  const double a_level =
+      product(tokens, single, 6, factor * single + token.blocks * token.channels);
+  const double a_denoising =
+      static_cast<double>(atom_blocks) * block(atom, atoms, atom.window.keys) +
+      static_cast<double>(token.blocks) * block(token, tokens, tokens) +
+      product(atoms, atom.channels, token.channels);
+  return once + static_cast<double>(levels) * a_level +
+         static_cast<double>(denoisings) * a_denoising;
+}
+
 double model(const ModelConfig& config, const Sizes& sizes) {
   const auto stack = [&](const EvoformerConfig& blocks, Queries queries, double rows) {
     return static_cast<double>(blocks.blocks) *

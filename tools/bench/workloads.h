@@ -22,6 +22,10 @@ Workload template_block(const Options& options);
 Workload structure_module(const Options& options);
 Workload atom_encoder(const Options& options);
 
+// The diffusion module at the official widths: a training pass with its losses, and a sampling run.
+Workload diffusion(const Options& options);
+Workload diffusion_sampling(const Options& options);
+
 // The whole model.
 Workload step_small(const Options& options);
 Workload step_wide(const Options& options);

@@ -19,10 +19,13 @@ struct Bench {
     parser.add_option("case", name)->required()->check(CLI::IsMember(bench::case_names()));
     parser.add_option("--residues", options.residues, "In place of the case's own")
         ->check(positive);
-    parser.add_option("--blocks", options.blocks, "Evoformer blocks, likewise")->check(positive);
+    parser.add_option("--blocks", options.blocks, "Evoformer or token blocks, likewise")
+        ->check(positive);
     parser.add_option("--width", options.width, "Pair channels; the MSA has twice as many")
         ->check(CLI::Range(4, 1 << 12));
-    parser.add_option("--atoms", options.atoms, "For atom-encoder, likewise")->check(positive);
+    parser.add_option("--atoms", options.atoms, "For atom-encoder and diffusion")->check(positive);
+    parser.add_option("--samples", options.samples, "For diffusion")->check(positive);
+    parser.add_option("--steps", options.steps, "For diffusion-sampling")->check(positive);
     parser.add_flag("--no-trunk", options.no_trunk, "For atom-encoder: no trunk conditioning");
     parser.add_option("--activation-gib", options.activation_gib, "As train.activation_gib");
     parser.add_flag("--cuda-graphs", options.cuda_graphs, "As train.cuda_graphs");

@@ -30,11 +30,14 @@ class Peer:
 
 MODEL_CASES = frozenset(cases.CASES) - {"sample"}
 ATOM_CASES = frozenset([ATOM_ENCODER])
+DIFFUSION_CASES = frozenset(["diffusion", "diffusion-sampling"])
 # Whether chunks that fit the cache beat whole tensors depends on the machine, so both are timed.
 CHUNKED = (cases.PREDICTIONS, ("--chunk=8",))
 OPENFOLD = ("torch_python", "openfold", "time_openfold.py")
 JAX = ("jax_python", "alphafold.model.modules", "time_jax.py")
 ATOMS = ("torch_python", "openfold3", "atom_encoder.py")
+OPENFOLD3 = ("torch_python", "openfold3", "time_diffusion.py", DIFFUSION_CASES)
+PROTENIX = ("torch_python", "protenix", "time_diffusion.py", DIFFUSION_CASES)
 PEERS = {
     "openfold": Peer("OpenFold", *OPENFOLD, frozenset(cases.CASES)),
     "openfold-compiled": Peer("OpenFold, compiled", *OPENFOLD, MODEL_CASES, ("--compile",)),
@@ -43,21 +46,24 @@ PEERS = {
     "jax-chunked": Peer("JAX, chunked", *JAX, *CHUNKED),
     "openfold3": Peer("OpenFold3", *ATOMS, ATOM_CASES),
     "openfold3-compiled": Peer("OpenFold3, compiled", *ATOMS, ATOM_CASES, ("--compile",)),
+    "openfold3-diffusion": Peer("OpenFold3", *OPENFOLD3, ("--peer=openfold3",)),
+    "protenix": Peer("Protenix", *PROTENIX, ("--peer=protenix",)),
 }
 
 
 def command_line() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="+", choices=[*cases.CASES, ATOM_ENCODER], metavar="CASE")
+    names = [*cases.CASES, ATOM_ENCODER, *sorted(DIFFUSION_CASES)]
+    parser.add_argument("cases", nargs="+", choices=names, metavar="CASE")
     parser.add_argument("--pleat", default="pleat", help="the program")
-    parser.add_argument("--torch-python", default=sys.executable, help="for both OpenFolds")
+    parser.add_argument("--torch-python", default=sys.executable, help="for the peers in PyTorch")
     parser.add_argument("--jax-python", default=sys.executable, help="for DeepMind's code")
     parser.add_argument("--peers", nargs="+", choices=list(PEERS), default=list(PEERS))
     parser.add_argument("--rounds", type=cases.positive, default=3, help="processes for each")
     parser.add_argument("--peer-options", default="", help="for example --peer-options=--recompute")
     passed_on = parser.add_argument_group("passed on to Pleat and the peers")
-    for name in ("--residues", "--blocks", "--width", "--atoms", "--threads", "--repeats"):
-        passed_on.add_argument(name, type=cases.positive)
+    for name in ("residues", "blocks", "width", "atoms", "samples", "steps", "threads", "repeats"):
+        passed_on.add_argument(f"--{name}", type=cases.positive)
     passed_on.add_argument("--device", choices=["cpu", "cuda"])
     passed_on.add_argument("--no-trunk", action="store_true")
     return parser.parse_args()
@@ -65,6 +71,8 @@ def command_line() -> argparse.Namespace:
 
 def case_options(case: str, options: argparse.Namespace) -> list[str]:
     sizes = ["atoms"] if case == ATOM_ENCODER else ["residues", "blocks", "width"]
+    if case in DIFFUSION_CASES:
+        sizes = ["atoms", "blocks", "samples", "steps"]
     values = {name: vars(options)[name] for name in (*sizes, "threads", "device", "repeats")}
     flags = ["--no-trunk"] if case == ATOM_ENCODER and options.no_trunk else []
     return [f"--{name}={value}" for name, value in values.items() if value is not None] + flags

@@ -29,12 +29,17 @@ PLACES = {
     "residue": [0, 1, 40, 0, 1, 40, 0, 0, 0, 0, 0, 1],
 }
 LEVELS = torch.tensor([0.7, 30.0])
+TERMS = ("mse", "bond", "smooth_lddt")
 
-# Pleat's LayerNorms with a projection, and Protenix's two layers.
 CONDITIONING, DECODER = "diffusion_conditioning.", "atom_attention_decoder."
+RELATIVE_POSITION = CONDITIONING + "relpe.linear_no_bias.weight"
+# Pleat's LayerNorms with a projection, and Protenix's two layers.
 PROJECTIONS = {
     **{
-        f"conditioning.{name}": (f"{CONDITIONING}layernorm_{x}", f"{CONDITIONING}linear_no_bias_{x}")
+        f"conditioning.{name}": (
+            f"{CONDITIONING}layernorm_{x}",
+            f"{CONDITIONING}linear_no_bias_{x}",
+        )
         for name, x in (("pair", "z"), ("single", "s"), ("noise", "n"))
     },
     "single": ("layernorm_s", "linear_no_bias_s"),
@@ -55,23 +60,30 @@ Groups = dict[str, dict[str, Tensor]]
 
 def renamed(read: Read) -> dict[str, Tensor]:
     """What `read` gives for Protenix's parameters, arranged as Pleat's."""
-    table = {"conditioning.relative_position.features.weight": CONDITIONING + "relpe.linear_no_bias.weight"}
+    table = {"conditioning.relative_position.features.weight": RELATIVE_POSITION}
     for name, (norm, linear) in PROJECTIONS.items():
         table[f"{name}.scale"] = f"{norm}.weight"
         table[f"{name}.projection.weight"] = f"{linear}.weight"
     for kind, letter in (("pair", "z"), ("single", "s")):
+        place = f"{CONDITIONING}transition_{letter}"
         table |= {
-            f"conditioning.{kind}_transitions.{i}.{ours}": f"{CONDITIONING}transition_{letter}{i + 1}.{theirs}"
+            f"conditioning.{kind}_transitions.{i}.{ours}": f"{place}{i + 1}.{theirs}"
             for i in range(2)
             for ours, theirs in TRANSITION.items()
         }
-    encoder = atom_fixture.renamed("protenix", SIZES.atoms, lambda name: read("atom_attention_encoder." + name))
-    decoder = atom_fixture.renamed_transformer("protenix", DECODER + atom_fixture.TRANSFORMER[1], SIZES.decoder_blocks, read)
+    encoder = atom_fixture.renamed(
+        "protenix", SIZES.atoms, lambda name: read("atom_attention_encoder." + name)
+    )
+    decoder = atom_fixture.renamed_transformer(
+        "protenix", DECODER + atom_fixture.TRANSFORMER[1], SIZES.decoder_blocks, read
+    )
     return (
         {ours: read(theirs) for ours, theirs in table.items()}
         | {f"atom_encoder.{name}": x for name, x in encoder.items()}
         | {f"atom_decoder.{name}": x for name, x in decoder.items()}
-        | atom_fixture.renamed_transformer("protenix", "diffusion_transformer", SIZES.blocks, read, TOKEN_BLOCK)
+        | atom_fixture.renamed_transformer(
+            "protenix", "diffusion_transformer", SIZES.blocks, read, TOKEN_BLOCK
+        )
     )
 
 
@@ -124,14 +136,13 @@ def loss_case(inputs: dict[str, Tensor]) -> Groups:
     denoised = (signs * truth["positions"] + torch.randn(2, len(token), 3) + 3).requires_grad_()
     labels = diffusion_peers.openfold3_labels(inputs, truth)
 
-    def total(**weights: float) -> Tensor:
-        named = {name: torch.tensor([weights.get(name, 0.0)]) for name in terms}
+    def total(weights: dict[str, float]) -> Any:
+        named = {name: torch.tensor([weights.get(name, 0.0)]) for name in TERMS}
         batch = labels | {"loss_weights": named}
-        return diffusion_loss(batch, denoised, LEVELS, diffusion_peers.DATA_DEVIATION)[0]  # type: ignore[no-any-return]
+        return diffusion_loss(batch, denoised, LEVELS, diffusion_peers.DATA_DEVIATION)[0]
 
-    # It drops every term unless the MSE has a weight.
-    terms = ("mse", "bond", "smooth_lddt")
-    losses = {name: total(**{"mse": 1e-20, name: 1.0}) for name in terms}
+    # OpenFold3 drops every term unless the MSE has a weight.
+    losses = {name: total({"mse": 1e-20, name: 1.0}) for name in TERMS}
     return {
         "input": {
             "denoised": denoised,

@@ -1,7 +1,5 @@
 """The diffusion modules of OpenFold3 and Protenix, and random inputs for them."""
 
-import contextlib
-import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -50,18 +48,17 @@ class Protenix:
 
         atoms = sizes.atoms
         windows = {"n_heads": atoms.heads, "n_queries": atoms.queries, "n_keys": atoms.keys}
-        with contextlib.redirect_stdout(sys.stderr):
-            self.module = DiffusionModule(
-                c_atom=atoms.channels,
-                c_atompair=atoms.pair_channels,
-                c_token=atoms.token_channels,
-                c_s=atoms.trunk_single_channels,
-                c_z=atoms.trunk_pair_channels,
-                c_s_inputs=sizes.input_channels,
-                atom_encoder={"n_blocks": atoms.blocks, **windows},
-                transformer={"n_blocks": sizes.blocks, "n_heads": sizes.heads},
-                atom_decoder={"n_blocks": sizes.decoder_blocks, **windows},
-            )
+        self.module = DiffusionModule(
+            c_atom=atoms.channels,
+            c_atompair=atoms.pair_channels,
+            c_token=atoms.token_channels,
+            c_s=atoms.trunk_single_channels,
+            c_z=atoms.trunk_pair_channels,
+            c_s_inputs=sizes.input_channels,
+            atom_encoder={"n_blocks": atoms.blocks, **windows},
+            transformer={"n_blocks": sizes.blocks, "n_heads": sizes.heads},
+            atom_decoder={"n_blocks": sizes.decoder_blocks, **windows},
+        )
         self.inputs = inputs
         self.atoms = atom_peers.protenix_features(atoms, inputs)
         self.features = self.module.diffusion_conditioning.relpe.generate_relp(places(inputs))
@@ -97,3 +94,14 @@ def openfold3_labels(inputs: Inputs, truth: Inputs) -> dict[str, Any]:
         "token_bonds": truth["token_bonds"],
         "ground_truth": {"atom_positions": truth["positions"], "atom_resolved_mask": truth["mask"]},
     }
+
+
+def openfold3(sizes: Sizes) -> tuple[torch.nn.Module, Any]:
+    """The module at its official widths, and its model's architecture."""
+    from openfold3.core.model.structure.diffusion_module import DiffusionModule
+    from openfold3.projects.of3_all_atom.config.model_config import model_config
+
+    config = model_config.architecture.diffusion_module
+    config.diffusion_transformer.no_blocks = sizes.blocks
+    config.atom_attn_enc.c_atom_ref.element = atom_peers.ELEMENTS
+    return DiffusionModule(config), model_config.architecture
