@@ -5,8 +5,9 @@
 namespace pleat {
 
 AtomTransformerImpl::AtomTransformerImpl(const AtomTransformerConfig& config)
-    : pair_bias_(register_module("pair_bias",
-                                 PairBiases(config.pair_channels, config.blocks, config.heads))),
+    : pair_bias_(register_module(
+          "pair_bias",
+          NormalizedProjection(config.pair_channels, config.blocks * config.heads, Init::kLeCun))),
       blocks_(register_list<DiffusionBlock>(*this, "blocks", config.blocks, config.channels,
                                             config.channels, config.heads, config.transition_factor,
                                             KeyNorm::kOwn)) {
@@ -22,12 +23,14 @@ AtomTransformerImpl::AtomTransformerImpl(const AtomTransformerConfig& config)
 
 AtomConditioning AtomTransformerImpl::condition(const AtomWindows& windows, const Tensor& single,
                                                 const Tensor& pair, const Context& context) {
-  AtomConditioning conditioning{windows, single, pair, {}, pair_bias_(pair, context)};
+  std::vector<Steering> steering;
+  steering.reserve(blocks_.size());
   const SingleConditioning shared{single, standardize(single, context)};
   for (DiffusionBlock& block : blocks_) {
-    conditioning.steering.push_back(block->steer(shared, context));
+    steering.push_back(block->steer(shared, context));
   }
-  return conditioning;
+  return {windows, single, pair, steering,
+          pair_biases(pair_bias_, pair, std::ssize(blocks_), context)};
 }
 
 Tensor AtomTransformerImpl::forward(Tensor atoms, const AtomConditioning& conditioning,

@@ -46,7 +46,7 @@ class AtomTransformerImpl : public torch::nn::Module {
   Tensor forward(Tensor atoms, const AtomConditioning& conditioning, const Context& context);
 
  private:
-  PairBiases pair_bias_;
+  NormalizedProjection pair_bias_;
   std::vector<DiffusionBlock> blocks_;
 };
 TORCH_MODULE(AtomTransformer);

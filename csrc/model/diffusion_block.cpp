@@ -20,13 +20,11 @@ Tensor DiffusionBlockImpl::forward(const Tensor& input, const Steering& steering
   return transition_(attended, steering.transition, context);
 }
 
-PairBiasesImpl::PairBiasesImpl(int64_t pair_channels, int64_t blocks, int64_t heads)
-    : NormalizedProjectionImpl(pair_channels, blocks * heads, Init::kLeCun), heads_(heads) {}
-
-Tensors PairBiasesImpl::forward(const Tensor& pair, const Context& context) const {
+Tensors pair_biases(const NormalizedProjection& projection, const Tensor& pair, int64_t blocks,
+                    const Context& context) {
   // Each head gets a plane of its own, which every step of a sampler reads in order.
-  const Tensor planes = ops::run(of(pair), context.kernels).flatten(0, 2).t().contiguous();
-  Tensors biases = planes.split(heads_);
+  const Tensor planes = projection->forward(pair, context).flatten(0, 2).t().contiguous();
+  Tensors biases = planes.chunk(blocks);
   for (Tensor& bias : biases) {
     bias = bias.unflatten(1, pair.sizes().slice(0, 3)).transpose(0, 1);
   }

@@ -32,17 +32,9 @@ class DiffusionBlockImpl : public torch::nn::Module {
 };
 TORCH_MODULE(DiffusionBlock);
 
-/// The attention biases of all blocks. As in AlphaFold 3's code, they share one LayerNorm.
-class PairBiasesImpl : public NormalizedProjectionImpl {
- public:
-  PairBiasesImpl(int64_t pair_channels, int64_t blocks, int64_t heads);
-
-  /// [window, head, query, key] for each block, from `pair`: [window, query, key, channel].
-  Tensors forward(const Tensor& pair, const Context& context) const;
-
- private:
-  int64_t heads_;
-};
-TORCH_MODULE(PairBiases);
+/// The attention bias of each block, [window, head, query, key], from `pair`: [window, query, key,
+/// channel]. One `projection` gives every block's heads, so they share its LayerNorm.
+Tensors pair_biases(const NormalizedProjection& projection, const Tensor& pair, int64_t blocks,
+                    const Context& context);
 
 }  // namespace pleat

@@ -7,8 +7,9 @@ namespace pleat {
 
 TokenTransformerImpl::TokenTransformerImpl(const TokenTransformerConfig& config,
                                            int64_t single_channels, int64_t pair_channels)
-    : pair_bias_(
-          register_module("pair_bias", PairBiases(pair_channels, config.blocks, config.heads))),
+    : pair_bias_(register_module(
+          "pair_bias",
+          NormalizedProjection(pair_channels, config.blocks * config.heads, Init::kLeCun))),
       blocks_(register_list<DiffusionBlock>(*this, "blocks", config.blocks, config.channels,
                                             single_channels, config.heads, config.transition_factor,
                                             KeyNorm::kShared)) {
@@ -21,7 +22,7 @@ TokenTransformerImpl::TokenTransformerImpl(const TokenTransformerConfig& config,
 }
 
 Tensors TokenTransformerImpl::biases(const Tensor& pair, const Context& context) {
-  return pair_bias_(pair.unsqueeze(0), context);
+  return pair_biases(pair_bias_, pair.unsqueeze(0), std::ssize(blocks_), context);
 }
 
 Tensor TokenTransformerImpl::forward(Tensor tokens, const Tensor& single, const Tensors& biases,

@@ -34,7 +34,7 @@ class TokenTransformerImpl : public torch::nn::Module {
                  const Context& context);
 
  private:
-  PairBiases pair_bias_;
+  NormalizedProjection pair_bias_;
   std::vector<DiffusionBlock> blocks_;
 };
 TORCH_MODULE(TokenTransformer);
