@@ -61,8 +61,9 @@ pleat_library(csrc/model TORCH PUBLIC pleat_data pleat_ops)
 pleat_library(csrc/loss TORCH PUBLIC pleat_model pleat_metrics)
 pleat_library(csrc/weights TORCH PUBLIC pleat_model
   PRIVATE libzip::zip nlohmann_json::nlohmann_json ZLIB::ZLIB)
-pleat_library(csrc/predict TORCH PUBLIC pleat_weights pleat_metrics gemmi::headers)
-pleat_library(eval TORCH PUBLIC pleat_predict pleat_report PRIVATE nlohmann_json::nlohmann_json)
+pleat_library(csrc/predict TORCH PUBLIC pleat_weights pleat_metrics pleat_report gemmi::headers
+  PRIVATE nlohmann_json::nlohmann_json)
+pleat_library(eval TORCH PUBLIC pleat_predict PRIVATE nlohmann_json::nlohmann_json)
 pleat_library(train TORCH PUBLIC pleat_eval pleat_loss nlohmann_json::nlohmann_json)
 pleat_library(tools/bench TORCH PUBLIC pleat_train)
 

@@ -69,14 +69,9 @@ Contents read_contents(const Path& path) {
   return contents;
 }
 
-void require_same(const Path& folder, Provenance earlier, Provenance now) {
-  Provenance all = now;
-  all.insert(earlier.begin(), earlier.end());
-  for (const auto& [key, value] : all) {
-    if (earlier[key] != now[key]) {
-      fail("{}: already holds results with {} '{}', not '{}'; choose another --out", folder, key,
-           earlier[key], now[key]);
-    }
+void require_same(const Path& folder, const Provenance& earlier, const Provenance& now) {
+  if (const std::string change = difference(earlier, now); !change.empty()) {
+    fail("{}: already holds results with {}; choose another --out", folder, change);
   }
 }
 

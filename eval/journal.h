@@ -2,11 +2,9 @@
 
 #include "base/line_log.h"
 #include "eval/result.h"
+#include "predict/provenance.h"
 
 namespace pleat {
-
-/// What a job's results depend on besides each target's own files, as keys and values.
-using Provenance = std::map<std::string, std::string>;
 
 /// An evaluation that has reached its end.
 struct Results {

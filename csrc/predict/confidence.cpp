@@ -25,7 +25,8 @@ AlignedError expected_aligned_error(const DistanceLogits& pae, const Tensor& cha
   const Tensor across = chain.unsqueeze(1) != chain;
   return {.pae = probabilities.matmul(centres),
           .ptm = terms.mean(-1).max(),
-          .iptm = ((terms * across).sum(-1) / across.sum(-1).clamp_min(1)).max()};
+          .iptm = ((terms * across).sum(-1) / across.sum(-1).clamp_min(1)).max(),
+          .largest = centres[-1].item<double>()};
 }
 
 Tensor contact_probabilities(const DistanceLogits& distogram, double limit) {

@@ -13,6 +13,7 @@ struct AlignedError {
   Tensor pae;   ///< [aligned residue, scored residue], Å
   Tensor ptm;   ///< A scalar from 0 to 1 (Jumper et al. 2021, Supplement 1.9.7)
   Tensor iptm;  ///< The same over pairs from different chains (Evans et al. 2021); 0 for one chain
+  double largest;  ///< Å: the most that a PAE can be
 };
 
 /// chain: [residue]. If `has_frame`, [residue], is given, the TM-scores align only on those.

@@ -50,14 +50,14 @@ std::vector<Prediction> sample_molecules(AlphaFoldImpl& model, const TokenizedEx
     const Tensor plddt = expected_plddt(logits.plddt).cpu();
     TORCH_CHECK(positions.sum().isfinite().item<bool>() && plddt.sum().isfinite().item<bool>(),
                 "the model's output is not finite");
-    const auto [pae, ptm, iptm] =
+    const auto [pae, ptm, iptm, largest] =
         expected_aligned_error(logits.pae, batch.residues.chain, tokens.has_frame);
     bio::Assembly assembly = bio::with_positions(example.assembly, example.tokens,
                                                  to_points(positions), values_of(plddt));
     predictions.push_back(
         {.chains = bio::to_structure(assembly).chains,
          .plddt = token_means(plddt, inputs.atoms.token.cpu(), batch.residues.count()),
-         .aligned_error = AlignedError{pae.cpu(), ptm.cpu(), iptm.cpu()},
+         .aligned_error = AlignedError{pae.cpu(), ptm.cpu(), iptm.cpu(), largest},
          .contacts = contacts,
          .recycles = outputs.recycles,
          .molecules = SampledMolecules{std::move(assembly), example.by_token.chains}});

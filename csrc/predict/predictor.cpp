@@ -1,9 +1,6 @@
 #include "predict/predictor.h"
 
-#include <fmt/ranges.h>
-
 #include "base/error.h"
-#include "bio/assembly_writer.h"
 #include "metrics/contacts.h"
 #include "predict/alphafold_features.h"
 #include "predict/diffusion_samples.h"
@@ -40,10 +37,6 @@ Atoms fold_atoms(const DistanceLogits& distogram, const Residues& residues, cons
   return build_atoms(residues.type, groups);
 }
 
-std::string to_json(const Tensor& vector) {
-  return fmt::format("[{:.4f}]", fmt::join(values_of(vector), ", "));
-}
-
 }  // namespace
 
 std::span<const float> values_of(const Tensor& tensor) {
@@ -77,21 +70,6 @@ bio::Structure Prediction::structure() const {
     chain.components = bio::standard_components(bio::residue_types(chain.sequence));
   }
   return structure;
-}
-
-void Prediction::write(std::string_view name, const Path& folder) const {
-  std::string error = "\"pae\": null,\n \"ptm\": null";
-  if (aligned_error) {
-    std::vector<std::string> rows;
-    std::ranges::transform(aligned_error->pae.unbind(), std::back_inserter(rows), to_json);
-    error = fmt::format("\"pae\": [{}],\n \"ptm\": {}", fmt::join(rows, ",\n  "),
-                        aligned_error->ptm.item<float>());
-  }
-  write_file(folder / "confidence.json",
-             fmt::format("{{\"plddt\": {},\n {}}}\n", to_json(plddt), error));
-  write_file(folder / "model.cif",
-             bio::to_mmcif(name, molecules ? molecules->assembly : bio::to_assembly(structure()),
-                           bio::BFactors::kPlddt));
 }
 
 Predictor::Predictor(AlphaFold model, const PredictConfig& config, Execution execution, Seed seed,
@@ -196,9 +174,9 @@ Prediction Predictor::fold_chains(Batch batch, const Example* example, const Sam
         to_atom37(residues.type, {unpadded(fold.atom14.positions), unpadded(fold.atom14.mask)});
     prediction.plddt = unpadded(expected_plddt(logits.plddt));
     if (logits.pae) {
-      const auto [pae, ptm, iptm] =
+      const auto [pae, ptm, iptm, largest] =
           expected_aligned_error(pairs(*logits.pae), residues.chain.to(execution_.device));
-      prediction.aligned_error = {pae.cpu(), ptm.cpu(), iptm.cpu()};
+      prediction.aligned_error = {pae.cpu(), ptm.cpu(), iptm.cpu(), largest};
     }
   }
   prediction.chains = {to_chain(residues, atom37)};

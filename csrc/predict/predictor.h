@@ -30,8 +30,6 @@ struct Prediction {
 
   /// As if read from model.cif: each chain numbered from 1, with pLDDT as the B-factor.
   bio::Structure structure() const;
-  /// Writes model.cif and confidence.json.
-  void write(std::string_view name, const Path& folder) const;
 };
 
 /// Where a prediction's backbone comes from.
@@ -64,8 +62,8 @@ class Predictor {
   /// cannot be predicted.
   void require_takes(std::string_view name, int64_t chains) const;
 
-  /// Whether templates would make a difference.
-  bool reads_templates() const { return model_->template_pairs && config_.features.templates > 0; }
+  /// The most templates that make a difference.
+  int64_t templates_read() const { return model_->template_pairs ? config_.features.templates : 0; }
 
   bool takes_molecules() const { return model_->config().diffuses(); }
 

@@ -114,11 +114,7 @@ std::string draw_confidence_bands(const Frame& frame) {
 }
 
 double length_of(const Subject& subject) {
-  int64_t length = 0;
-  for (const ChainSpan& chain : subject.chains) {
-    length += chain.length;
-  }
-  return static_cast<double>(length);
+  return static_cast<double>(total_length(subject.chains));
 }
 
 Axis residue_axis(const Subject& subject, std::string label) {
@@ -128,7 +124,7 @@ Axis residue_axis(const Subject& subject, std::string label) {
 /// A line for each chain.
 std::vector<Series> along_chains(const Subject& subject, std::span<const float> values) {
   std::vector<Series> lines;
-  for (size_t place = 0; const ChainSpan& chain : subject.chains) {
+  for (size_t place = 0; const ChainLength& chain : subject.chains) {
     lines.push_back({chain.length > 1 ? Mark::kLine : Mark::kDots});
     for (const float value : values.subspan(place, chain.length)) {
       lines.back().points.push_back({static_cast<double>(++place), value});
@@ -191,6 +187,14 @@ std::string picture(const Subject& subject, const Plot& plot, const Frame& frame
 }
 
 }  // namespace
+
+int64_t total_length(std::span<const ChainLength> chains) {
+  int64_t length = 0;
+  for (const ChainLength& chain : chains) {
+    length += chain.length;
+  }
+  return length;
+}
 
 std::string plddt_picture(const Subject& subject, std::span<const float> plddt) {
   const Plot plot{.x = residue_axis(subject, "residue"),

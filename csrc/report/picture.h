@@ -10,14 +10,16 @@
 namespace pleat::report {
 
 /// A chain's share of an axis on which all chains lie end to end.
-struct ChainSpan {
+struct ChainLength {
   std::string id;
   int64_t length;
 };
 
+int64_t total_length(std::span<const ChainLength> chains);
+
 struct Subject {
   std::string title;
-  std::vector<ChainSpan> chains;
+  std::vector<ChainLength> chains;
 };
 
 /// The most cells along a side of a Heatmap that are worth their bytes.

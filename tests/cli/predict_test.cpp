@@ -65,6 +65,49 @@ TEST_F(Predict, OddAndRepeatedNamesGetTheirOwnFoldersInsideTheOutput) {
   }
 }
 
+TEST_F(Predict, RanksTheModelsOfSeveralWeightsAndSeedsAndSkipsThemLater) {
+  scratch.write("T=1.a3m", ">q\nMKTAYIAKQR\n>b\nMRT-YLAKQR\n");
+  scratch.write("q.fasta", ">pep\nMKTAYI\n");
+  const std::string other = source_file("tests/weights/format_1");
+  Arguments arguments = predict("T=1.a3m", {"--weights", other, "q.fasta", "--single-sequence",
+                                            "--num-seeds", "2", "seed=5", "--format", "pdb"});
+  succeed(arguments);
+  const nlohmann::json models = json("out/T_1/ranking.json")["models"];
+  ASSERT_EQ(models.size(), 4);
+  const Path best = "out/T_1" / Path(models[0]["folder"].get<std::string>());
+  EXPECT_EQ(read_file(scratch / "out/T_1/model.pdb"), read_file(scratch / best / "model.pdb"));
+  EXPECT_GT(models[0]["mean_plddt"], models[3]["mean_plddt"]);
+
+  succeed({"predict", "T=1.a3m", "--weights", fixture / "params.npz", "--out", "one", "seed=6"});
+  EXPECT_EQ(json("one/T_1/confidence.json"), json("out/T_1/models/params_seed6/confidence.json"));
+  EXPECT_NE(json("one/T_1/confidence.json"), json("out/T_1/models/params_seed5/confidence.json"));
+
+  EXPECT_THAT(pleat(arguments).err, ::testing::HasSubstr("2 of 2 targets were finished"));
+  arguments.insert(arguments.end(), {"--recycle-tolerance", "0.5"});
+  expect_refusal(arguments, {"out/T_1", "predict.recycle_tolerance '0', not '0.5'"});
+}
+
+TEST_F(SharedPredict, WritesAComplexWithItsChainsAndStopsRecyclingEarly) {
+  const Path folder = shared_file("reference/alphafold2/multimer_v3");
+  succeed({"predict", folder / "features.npz", "--weights", folder / "params.npz", "--recycles",
+           "2", "--recycle-tolerance", "0", "--out", "out", "model.structure_module.layers=3"});
+  const TensorFile expected = read_npz(folder / "outputs.npz");
+  for (const char* key : {"ptm", "iptm", "ranking_confidence"}) {
+    EXPECT_NEAR(json("out/features/confidence.json")[key],
+                expected.at(std::string("recycle2/") + key).item<double>(), 1e-5);
+  }
+  fs::copy(folder / "raw/templates.json", scratch / "t.json");
+  fs::create_directory_symlink(shared_file("reference/alphafold2/monomer_ptm/raw"),
+                               scratch / "mmcif");
+  succeed({"predict", folder / "raw/query.fasta", "--complex", "--msas", folder / "raw",
+           "--templates", "t.json", "--weights", folder / "params.npz", "--recycle-tolerance",
+           "1000", "--out", "out"});
+  EXPECT_EQ(json("out/query/confidence.json")["recycles"], 1);
+  const bio::Chain second = bio::read_structure(scratch / "out/query/model.cif").chains.at(1);
+  EXPECT_EQ(second.id + " " + second.sequence, "B VEFAFGDLSREPLRVGKPLRR");
+  EXPECT_NEAR(second.b_factors.at(0), json("out/query/confidence.json")["plddt"][27], 0.006);
+}
+
 TEST_F(Predict, TemplatesReachTheModel) {
   const std::string query = demo_data + "/query.a3m";
   scratch.write(
@@ -110,7 +153,8 @@ TEST_F(Predict, BadInputIsOneLineAndWritesNothing) {
                  {"cut.npz", "truncated"});
   expect_refusal(predict(fixture / "params.npz"), {"aatype", "missing"});
   expect_refusal(predict(scratch.write("two.fasta", ">a\nMK:MK\n"), {"--single-sequence"}),
-                 {"2 chains"});
+                 {"2 chains", "params.npz", "monomer"});
+  expect_refusal(predict(features, {"--weights", "later.pt"}), {"later.pt", "no such file"});
   expect_refusal(predict(features, {"model.pair_channels=16"}), {"params.npz", "shape"});
   expect_refusal(predict(features, {"model.layers=2"}), {"unknown config key"});
   expect_refusal({"predict", features, "--weights", features, "--out", "out"}, {"missing"});

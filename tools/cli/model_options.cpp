@@ -53,25 +53,31 @@ void record(Provenance& provenance, JobConfig& config, const torch::nn::Module& 
   for (const auto& [name, tensor] : parameters_of(model)) {
     digest.add(name).add(bytes_of(tensor.cpu().contiguous()));
   }
-  provenance["weights"] = fmt::format("{:016x}", digest.value());
+  provenance[kWeightsKey] = fmt::format("{:016x}", digest.value());
 }
 
 }  // namespace
 
 void ModelOptions::declare(CLI::App& parser) {
   parser.add_option("--weights", weights_, kWeightsHelp)->required();
-  parser.add_option("--recycles", recycles_, "The same as predict.recycles=N")->type_name("N");
+  parser.add_option("--recycles", recycles_, kRecyclesHelp)->type_name("N");
   parser.add_option("overrides", overrides_,
                     "key=value settings: seed, device, predict.*, model.*, data.components");
 }
 
 Predictor ModelOptions::load(const DataReader& read_data, Provenance* provenance) const {
-  Weights weights = read_weights(weights_);
-  JobConfig config{.card = weights.card, .components = dictionary_of_run(weights_)};
-  Settings(config).apply(overrides_);
+  std::vector<std::string> settings = overrides_;
   if (!recycles_.empty()) {
-    Settings(config).apply(std::array{"predict.recycles=" + recycles_});
+    settings.push_back("predict.recycles=" + recycles_);
   }
+  return load_predictor(weights_, settings, read_data, provenance);
+}
+
+Predictor load_predictor(const Path& file, std::span<const std::string> overrides,
+                         const DataReader& read_data, Provenance* provenance) {
+  Weights weights = read_weights(file);
+  JobConfig config{.card = weights.card, .components = dictionary_of_run(file)};
+  Settings(config).apply(overrides);
   const Execution execution = start_execution(config.execution, Job::kInference);
   const AlphaFold model = build_model(weights, execution.device);
   if (provenance != nullptr) {
