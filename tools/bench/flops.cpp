@@ -22,6 +22,18 @@ double pair_layers(const auto& config, int64_t channels, int64_t factor, double 
          transition(channels, factor, residues * residues);
 }
 
+double msa_layers(const EvoformerConfig& config, int64_t pair_channels, Queries queries,
+                  double rows, double residues) {
+  const int64_t msa = config.msa_channels;
+  const AttentionConfig& columns = config.column_attention;
+  return gated_attention(config.row_attention, msa, rows, residues) +
+         product(residues, residues, pair_channels, config.row_attention.heads) +
+         (queries == Queries::kGlobal
+              ? product(rows, residues, msa, 2, columns.width() + columns.head_channels)
+              : gated_attention(columns, msa, residues, rows)) +
+         transition(msa, config.msa_transition_factor, rows * residues);
+}
+
 }  // namespace
 
 double triangle_attention(const AttentionConfig& config, int64_t channels, double residues) {
@@ -39,13 +51,7 @@ double evoformer_block(const EvoformerConfig& config, int64_t pair_channels, Que
                        double rows, double residues) {
   const int64_t msa = config.msa_channels;
   const int64_t outer = config.outer_product_channels;
-  const AttentionConfig& columns = config.column_attention;
-  return gated_attention(config.row_attention, msa, rows, residues) +
-         product(residues, residues, pair_channels, config.row_attention.heads) +
-         (queries == Queries::kGlobal
-              ? product(rows, residues, msa, 2, columns.width() + columns.head_channels)
-              : gated_attention(columns, msa, residues, rows)) +
-         transition(msa, config.msa_transition_factor, rows * residues) +
+  return msa_layers(config, pair_channels, queries, rows, residues) +
          product(rows, residues, msa, 2, outer) +
          product(residues, residues, outer, outer, rows + static_cast<double>(pair_channels)) +
          pair_layers(config, pair_channels, config.pair_transition_factor, residues);
@@ -110,10 +116,14 @@ double model(const ModelConfig& config, const Sizes& sizes) {
     return static_cast<double>(blocks.blocks) *
            evoformer_block(blocks, config.pair_channels, queries, rows, sizes.residues);
   };
+  const double skipped = config.multimer  // Nothing reads the last update of its extra MSA.
+                             ? msa_layers(config.extra_msa, config.pair_channels, Queries::kGlobal,
+                                          sizes.extra_rows, sizes.residues)
+                             : 0;
   const TemplatePairStackConfig& templates = config.templates.pair_stack;
   return sizes.templates * static_cast<double>(templates.blocks) *
              template_block(templates, sizes.residues) +
-         stack(config.extra_msa, Queries::kGlobal, sizes.extra_rows) +
+         stack(config.extra_msa, Queries::kGlobal, sizes.extra_rows) - skipped +
          stack(config.evoformer, Queries::kPerSequence, sizes.msa_rows + sizes.templates) +
          structure_module(config.structure_module, config.pair_channels, sizes.residues);
 }
