@@ -77,13 +77,14 @@ std::vector<std::string> native_names(const FolderIndex& natives, const Path& li
 
 }  // namespace
 
-TestSet read_test_set(const Path& data, const Path& list, Unit unit) {
-  const Layout layout(data, unit);
+TestSet read_test_set(const Path& data, const Path& list, Unit unit, const TemplateRules& rules) {
+  const Layout layout(data, unit, rules);
   const Path chosen = list.empty() && layout.has("valid.txt") ? "valid.txt" : list;
   TestSet set;
   survey(layout, chosen.empty() ? layout.all() : layout.listed(chosen), {.retry_faults = true},
          [&](const Finding& finding) {
            set.chains.push_back(finding.files);
+           set.templates.add(finding.templates);
            for (const std::string& code : finding.summary.components) {
              set.components.try_emplace(code, finding.files.structure);
            }

@@ -12,11 +12,13 @@ namespace pleat {
 struct TestSet {
   Dataset chains;  ///< One that cannot be read, or an id with no file, fails when it is loaded
   bio::Components::Wanted components;
+  TemplateTally templates;
 };
 
 /// The chains or entries of a data folder that `list` names: by default valid.txt, or all if there
 /// is none.
-TestSet read_test_set(const Path& data, const Path& list, Unit unit = Unit::kChain);
+TestSet read_test_set(const Path& data, const Path& list, Unit unit = Unit::kChain,
+                      const TemplateRules& rules = {});
 
 /// The targets refer to `predictor`, so they cannot be assessed at the same time.
 std::vector<JobTarget> targets_for_model(Predictor& predictor, const Dataset& chains);

@@ -15,7 +15,10 @@ struct DataConfig : SetConfig {
   int64_t crop_size = 256;
   double spatial_fraction = 0.5;  ///< Of the crops of complexes, those about an interface
   FeatureConfig features;
-  int64_t workers = 2;  ///< Samples being made in the background at a time
+  /// Whether to leave out templates that may be a chain itself, or are not older than it.
+  bool filter_templates = true;
+  std::string max_template_date;  ///< "2018-04-30", for training and validation alike
+  int64_t workers = 2;            ///< Samples being made in the background at a time
 
   void describe(Settings& settings) {  // NOLINT(bugprone-derived-method-shadowing-base-method)
     SetConfig::describe(settings);
@@ -26,6 +29,8 @@ struct DataConfig : SetConfig {
     settings.add("crop_size", crop_size, {2});
     settings.add("spatial_fraction", spatial_fraction, kProbability);
     features.describe(settings);
+    settings.add("filter_templates", filter_templates);
+    settings.add("max_template_date", max_template_date);
     settings.add("workers", workers, {1, 256});
   }
 };

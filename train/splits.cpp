@@ -3,6 +3,7 @@
 #include <bit>
 #include <set>
 
+#include "base/date.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -20,10 +21,12 @@ struct Tally {
   int64_t skipped = 0;
   std::vector<std::string> faults;               ///< The first few
   std::map<std::string_view, int64_t> left_out;  ///< By objection
+  TemplateTally templates;
 
   /// Returns whether the chain is kept.
   bool count(const Finding& finding) {
     ++seen;
+    templates.add(finding.templates);
     if (!finding.files.fault.empty()) {
       ++skipped;
       if (faults.size() < kFaultsShown) {
@@ -64,9 +67,10 @@ std::vector<IdList> read_lists(const Layout& layout, std::string_view names) {
 
 class SplitsBuilder {
  public:
-  SplitsBuilder(const DataConfig& config, Unit unit)
+  SplitsBuilder(const DataConfig& config, Unit unit, TemplateRules rules)
       : config_(config),
-        main_(std::make_shared<const Layout>(config.root, unit)),
+        rules_(std::move(rules)),
+        main_(std::make_shared<const Layout>(config.root, unit, rules_)),
         is_validated_(main_->structures().size()),
         splits_{.unit = unit} {}
 
@@ -167,7 +171,7 @@ class SplitsBuilder {
     }
     const bool is_main = config.root.empty() || config.root == config_.root;
     const auto layout =
-        is_main ? main_ : std::make_shared<const Layout>(config.root, main_->unit());
+        is_main ? main_ : std::make_shared<const Layout>(config.root, main_->unit(), rules_);
     Weighting weighting(config.clusters, config.weight_by_length);
     ChainList chains(layout);
     const Tally tally = select(section, config, *layout, [&](const Finding& finding) {
@@ -238,9 +242,13 @@ class SplitsBuilder {
     if (!tally.left_out.empty()) {
       remark("{}: {} left out: {}", section, units(), tally.describe_left_out());
     }
+    for (const std::string& line : tally.templates.describe()) {
+      remark("{}: {}", section, line);
+    }
   }
 
   const DataConfig& config_;
+  TemplateRules rules_;
   std::shared_ptr<const Layout> main_;
   std::vector<bool> is_validated_;  ///< For each structure file of `main_`
   std::set<uint64_t> validated_sequences_;
@@ -259,7 +267,11 @@ Splits prepared_splits(const RunConfig& config) {
     fail("no data: add data.root=FOLDER, a folder with structures/ and msas/");
   }
   const ModelConfig& model = config.card.model;
-  return SplitsBuilder(config.data, unit_for(model.multimer, model.diffuses()))
+  check_date("data.max_template_date", config.data.max_template_date);
+  const TemplateRules rules{.filter = config.data.filter_templates,
+                            .latest_date = config.data.max_template_date,
+                            .read_hits = model.templates.enabled};
+  return SplitsBuilder(config.data, unit_for(model.multimer, model.diffuses()), rules)
       .build(model.atom_encoder.enabled);
 }
 

@@ -16,4 +16,17 @@ class DiskError : public InputError {
       : InputError(fmt::format("{}: cannot {}: {}", path, action, std::strerror(error))) {}
 };
 
+/// The message of the InputError that `work` throws, if any. A disk's passing trouble must not
+/// be remembered as a file's fault, so it is thrown on.
+std::string fault_of(const auto& work) {
+  try {
+    work();
+    return "";
+  } catch (const DiskError&) {
+    throw;
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
 }  // namespace pleat

@@ -56,16 +56,13 @@ std::string entry_of(const Path& file, std::string_view chain) {
   return format_extension(file) == ".ent" && entry.starts_with("pdb") ? entry.substr(3) : entry;
 }
 
-/// The message of the InputError that `work` throws, unless the disk is at fault.
-std::optional<std::string> fault_of(const auto& work) {
-  try {
-    work();
-    return std::nullopt;
-  } catch (const DiskError&) {
-    throw;
-  } catch (const InputError& error) {
-    return error.what();
-  }
+/// A file that was made from an entry often adds to its name, as 1abc-assembly1.cif does.
+bool is_own_entry(const Placement& placement, const TemplateFilter::Answer& answer) {
+  const std::string entry = entry_of(placement.file, placement.chain);
+  const std::string own = entry_of(answer.file, answer.chain);
+  std::error_code no_such_file;
+  return own == entry || own.starts_with(entry + "_") || own.starts_with(entry + "-") ||
+         fs::equivalent(placement.file, answer.file, no_such_file);
 }
 
 void add_template(TemplateSet& set, const Structure& structure, Placement placement) {
@@ -86,8 +83,8 @@ class Selection {
   TemplateSet from_mapping(const Path& mapping) && {
     for (int64_t number = 0; const MappingEntry& entry : read_mapping(mapping)) {
       ++number;
-      if (const auto fault = fault_of([&] { add(entry); })) {
-        fail("{}: template {}: {}", mapping, number, *fault);
+      if (const std::string fault = fault_of([&] { add(entry); }); !fault.empty()) {
+        fail("{}: template {}: {}", mapping, number, fault);
       }
     }
     return std::move(set_);
@@ -101,8 +98,8 @@ class Selection {
       if (std::ssize(set_.templates) >= filter_.count) {
         break;
       }
-      if (const auto fault = fault_of([&] { add(hit, must_differ); })) {
-        set_.skipped.push_back(fmt::format("skipped hit {}: {}", hit.name, *fault));
+      if (const std::string fault = fault_of([&] { add(hit, must_differ); }); !fault.empty()) {
+        set_.skipped.push_back(fmt::format("skipped hit {}: {}", hit.name, fault));
       }
     }
     return std::move(set_);
@@ -188,8 +185,8 @@ class Selection {
       set_.files.push_back(file);
       opened.fault = fault_of([&] { opened.structure = read_(file); });
     }
-    if (opened.fault) {
-      throw InputError(*opened.fault);
+    if (!opened.fault.empty()) {
+      throw InputError(opened.fault);
     }
     return opened.structure;
   }
@@ -211,16 +208,14 @@ class Selection {
     for (const Token type : placement.types) {
       letters += type == kGap ? "" : kLetters.substr(type, 1);
     }
-    std::error_code no_such_file;
     const bool is_earlier = !answer.release_date.empty() && !structure.release_date.empty();
-    return entry_of(placement.file, placement.chain) == entry_of(answer.file, answer.chain) ||
-           fs::equivalent(placement.file, answer.file, no_such_file) ||
-           is_duplicate(letters, query_) || (!is_earlier && is_same_protein(placement, query_));
+    return is_own_entry(placement, answer) || is_duplicate(letters, query_) ||
+           (!is_earlier && is_same_protein(placement, query_));
   }
 
   struct Opened {
     Structure structure;
-    std::optional<std::string> fault;
+    std::string fault;
   };
 
   std::vector<Path> folders_;

@@ -20,11 +20,6 @@ static auto fields(Alignment& alignment) {
   return std::tie(query, tokens, deletions, insertions, species);
 }
 
-static auto fields(Template& laid) {
-  auto& [types, residues] = laid;
-  return std::tie(types, residues);
-}
-
 static auto fields(Chain& chain) {
   auto& [id, sequence, residues, components, numbers, index, b_factors, entity] = chain;
   return std::tie(id, sequence, residues, components, numbers, index, b_factors, entity);
@@ -32,11 +27,12 @@ static auto fields(Chain& chain) {
 
 }  // namespace bio
 
-/// Chains are cached one by one, and whoever asks for one knows its file.
+/// Chains are cached one by one, and whoever asks for one knows its file. Their templates are
+/// laid anew from other cached chains.
 static auto fields(Example& example) {
   auto& [name, alignment, templates, structure, resolution, release_date, chains, row_entities,
          structure_file, assembly] = example;
-  return std::tie(name, alignment, templates, structure, resolution, release_date, assembly);
+  return std::tie(name, alignment, structure, resolution, release_date, assembly);
 }
 
 namespace {
@@ -45,11 +41,11 @@ struct Record {
   uint64_t stamp = 0;
   std::vector<std::string> further_sources;
   uint64_t further_stamp = 0;
-  Example example;
+  std::string content;
 };
 
 auto fields(Record& record) {
-  return std::tie(record.stamp, record.further_sources, record.further_stamp, record.example);
+  return std::tie(record.stamp, record.further_sources, record.further_stamp, record.content);
 }
 
 /// The first line of an entry, which vouches for the rest.
@@ -90,7 +86,14 @@ Path CacheEntry::file() const {
   return chain_cache() / fmt::format("{:016x}", Seed().at(first_source_.native()).at(id_).value());
 }
 
-std::optional<Example> CacheEntry::read(std::vector<Path>* further_sources) const {
+std::optional<Example> CacheEntry::read() const {
+  const std::optional<std::string> content = read_bytes();
+  return content ? std::optional(from_bytes<Example>(*content)) : std::nullopt;
+}
+
+void CacheEntry::write(const Example& example) const { write_bytes(to_bytes(example)); }
+
+std::optional<std::string> CacheEntry::read_bytes(std::vector<Path>* further_sources) const {
   std::string bytes;
   try {
     bytes = read_file(file());
@@ -109,14 +112,14 @@ std::optional<Example> CacheEntry::read(std::vector<Path>* further_sources) cons
   if (further_sources != nullptr) {
     *further_sources = further;
   }
-  return std::move(record.example);
+  return std::move(record.content);
 }
 
-void CacheEntry::write(const Example& example, const std::vector<Path>& further_sources) const {
+void CacheEntry::write_bytes(std::string content, const std::vector<Path>& further_sources) const {
   const std::string payload = to_bytes(Record{stamp_,
                                               {further_sources.begin(), further_sources.end()},
                                               stamp_of(further_sources),
-                                              example});
+                                              std::move(content)});
   // In place and with no wait for the disk: the checksum shows a reader any entry that is torn.
   std::filesystem::create_directories(chain_cache());
   std::ofstream stream(file(), std::ios::binary);

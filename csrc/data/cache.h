@@ -5,7 +5,7 @@
 namespace pleat {
 
 /// Raise this when a record's layout, or what a reader makes of a file, changes.
-inline constexpr int kCacheVersion = 6;
+inline constexpr int kCacheVersion = 7;
 
 /// Where parsed chains and the indexes of data folders are kept.
 inline Path chain_cache() { return cache_folder() / "chains"; }
@@ -25,9 +25,11 @@ class CacheEntry {
   CacheEntry sibling(std::string_view id) const;
 
   /// Nothing if the entry is missing, stale or damaged.
-  std::optional<Example> read(std::vector<Path>* further_sources = nullptr) const;
-  /// `further_sources` are files that only parsing revealed.
-  void write(const Example& example, const std::vector<Path>& further_sources = {}) const;
+  std::optional<Example> read() const;
+  void write(const Example& example) const;
+  /// The same for any record. `further_sources` are files that only parsing revealed.
+  std::optional<std::string> read_bytes(std::vector<Path>* further_sources = nullptr) const;
+  void write_bytes(std::string content, const std::vector<Path>& further_sources = {}) const;
   void remove() const { std::filesystem::remove(file()); }
 
  private:

@@ -3,20 +3,14 @@
 #include "base/error.h"
 #include "data/cache.h"
 #include "data/entry.h"
+#include "data/record.h"
 
 namespace pleat {
 namespace {
 
-Example load_chain(const ChainFiles& files) {
-  if (std::optional<Example> cached = CacheEntry(files.chain, {files.structure}).read()) {
-    return std::move(*cached);
-  }
-  for (Example& example : parse_chains(files.structure)) {
-    if (example.structure.value().id == files.chain) {
-      return std::move(example);
-    }
-  }
-  fail("{}: no longer has a protein chain {}", files.structure, files.chain);
+/// The entry with the ids of a file's chains, under an id that no chain has.
+CacheEntry list_of_chains(const Path& structure) {
+  return {std::string(1, kChainSeparator), {structure}};
 }
 
 bio::Alignment read_own_alignment(const ChainFiles& files, const std::string& sequence,
@@ -53,31 +47,13 @@ bio::Alignment load_alignment(const ChainFiles& files, const std::string& sequen
   return std::move(part.alignment);
 }
 
-std::vector<bio::Template> load_templates(const ChainFiles& files, const std::string& sequence,
-                                          std::vector<Path>& template_files) {
-  if (!files.template_mapping) {
-    return {};
-  }
-  const CacheEntry entry(sequence, {*files.template_mapping});
-  if (std::optional<Example> cached = entry.read(&template_files)) {
-    return std::move(cached->templates);
-  }
-  bio::TemplateSet set =
-      bio::read_templates(*files.template_mapping, files.template_folder, sequence);
-  entry.write({.templates = set.templates}, set.files);
-  template_files = std::move(set.files);
-  return std::move(set.templates);
-}
-
 }  // namespace
 
 std::vector<Path> ChainFiles::sources() const {
   std::vector<Path> files = alignments;
   for (const ChainFiles& each : members.empty() ? std::span(this, 1) : std::span(members)) {
-    for (const std::optional<Path>& file : {each.template_mapping, each.pairing}) {
-      if (file) {
-        files.push_back(*file);
-      }
+    if (each.pairing) {
+      files.push_back(*each.pairing);
     }
   }
   return files;
@@ -90,48 +66,76 @@ void ChainFiles::complete_with(const ChainFiles& other) {
   if (!pairing) {
     pairing = other.pairing;
   }
-  if (!template_mapping) {
-    template_mapping = other.template_mapping;
-    template_folder = other.template_folder;
+  if (!templates) {
+    templates = other.templates;
   }
 }
 
 Example ChainFiles::load() const {
-  std::vector<Path> template_files;
-  return load(template_files);
-}
-
-Example ChainFiles::load(std::vector<Path>& template_files) const {
   if (!fault.empty()) {
     throw InputError(fault);
   }
   if (!members.empty() || has_assembly) {
-    return load_entry(*this, template_files);
+    return load_entry(*this);
   }
-  Example example = load_chain(*this);
+  Example example = load_chain(structure, chain);
   const std::string& sequence = example.structure.value().sequence;
   example.name = id;
-  example.structure_file = structure;
   example.alignment = load_alignment(*this, sequence);
-  example.templates = load_templates(*this, sequence, template_files);
+  if (templates) {
+    example.templates = templates->load(example);
+  }
   return example;
 }
 
 std::vector<Example> parse_chains(const Path& structure) {
-  const CacheEntry before_parsing("", {structure});
+  const CacheEntry before_parsing = list_of_chains(structure);
   bio::Structure parsed = bio::read_structure(structure);
   if (parsed.chains.empty()) {
     fail("{}: holds no protein chain", structure);
   }
   std::vector<Example> examples;
+  std::vector<std::string> ids;
   for (bio::Chain& chain : parsed.chains) {
     const CacheEntry entry = before_parsing.sibling(chain.id);
+    ids.push_back(chain.id);
     examples.push_back({.structure = std::move(chain),
                         .resolution = parsed.resolution,
-                        .release_date = parsed.release_date});
+                        .release_date = parsed.release_date,
+                        .structure_file = structure});
     entry.write(examples.back());
   }
+  before_parsing.write_bytes(to_bytes(std::move(ids)));
   return examples;
+}
+
+Example load_chain(const Path& structure, const std::string& chain) {
+  if (std::optional<Example> cached = CacheEntry(chain, {structure}).read()) {
+    cached->structure_file = structure;
+    return std::move(*cached);
+  }
+  for (Example& example : parse_chains(structure)) {
+    if (example.structure.value().id == chain) {
+      return std::move(example);
+    }
+  }
+  fail("{}: no longer has a protein chain {}", structure, chain);
+}
+
+bio::Structure load_structure(const Path& structure) {
+  std::vector<Example> chains;
+  if (const std::optional<std::string> ids = list_of_chains(structure).read_bytes()) {
+    for (const std::string& id : from_bytes<std::vector<std::string>>(*ids)) {
+      chains.push_back(load_chain(structure, id));
+    }
+  } else {
+    chains = parse_chains(structure);
+  }
+  bio::Structure whole{.resolution = chains[0].resolution, .release_date = chains[0].release_date};
+  for (Example& chain : chains) {
+    whole.chains.push_back(std::move(chain.structure.value()));
+  }
+  return whole;
 }
 
 }  // namespace pleat

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/example.h"
+#include "data/chain_templates.h"
 
 namespace pleat {
 
@@ -14,8 +14,7 @@ struct ChainFiles {
   Path structure;
   std::string chain;             ///< The author's id in `structure`
   std::vector<Path> alignments;  ///< Merged in this order
-  std::optional<Path> template_mapping;
-  Path template_folder;
+  std::optional<TemplateSource> templates;
   std::string fault;            ///< Why the chain cannot be read, if that is known already
   std::optional<Path> pairing;  ///< An alignment whose rows are paired in place of the chain's own
   /// Whether an alignment's query may be a stretch of the sequence, such as one without its tag.
@@ -25,22 +24,22 @@ struct ChainFiles {
   std::vector<ChainFiles> members;
   bool has_assembly = false;  ///< Whether an entry is loaded with all its molecules
 
-  /// All alignments and files of templates, its members' too.
+  /// All alignments, its members' too.
   std::vector<Path> sources() const;
-  bool has_templates() const {
-    return template_mapping || std::ranges::any_of(members, &ChainFiles::has_templates);
-  }
   /// Takes from `other` the alignments, the pairing and the templates, each if it has none.
   void complete_with(const ChainFiles& other);
 
   /// The chain, from the cache unless its files have changed. Chains of one sequence share the
   /// cached copy of an alignment.
   Example load() const;
-  /// `template_files` become the structures that the mapping leads to.
-  Example load(std::vector<Path>& template_files) const;
 };
 
 /// Parses a file and caches all its protein chains, each with no alignment. It has at least one.
 std::vector<Example> parse_chains(const Path& structure);
+
+/// One chain of a file, as parse_chains gives it, from the cache if it is there.
+Example load_chain(const Path& structure, const std::string& chain);
+/// All its protein chains.
+bio::Structure load_structure(const Path& structure);
 
 }  // namespace pleat

@@ -11,11 +11,11 @@ namespace {
 /// A member with no alignment and no templates.
 ChainFiles bare(ChainFiles member) {
   member.alignments.clear();
-  member.template_mapping.reset();
+  member.templates.reset();
   return member;
 }
 
-Example load_proteins(const ChainFiles& entry, std::vector<Path>& template_files) {
+Example load_proteins(const ChainFiles& entry) {
   std::vector<Example> chains;
   std::map<std::string, std::vector<size_t>> entities;  // By sequence
   for (const ChainFiles& member : entry.members) {
@@ -28,9 +28,7 @@ Example load_proteins(const ChainFiles& entry, std::vector<Path>& template_files
     for (const size_t copy : copies) {
       files.complete_with(entry.members[copy]);
     }
-    std::vector<Path> used;
-    const Example& first = chains[copies.front()] = files.load(used);
-    template_files.insert(template_files.end(), used.begin(), used.end());
+    const Example& first = chains[copies.front()] = files.load();
     for (const size_t copy : std::span(copies).subspan(1)) {
       chains[copy].templates = first.templates;
     }
@@ -55,9 +53,8 @@ bio::Assembly load_assembly(const Path& structure) {
   return std::move(cached->assembly.value());
 }
 
-Example load_entry(const ChainFiles& entry, std::vector<Path>& template_files) {
-  Example example =
-      entry.members.empty() ? Example{entry.id} : load_proteins(entry, template_files);
+Example load_entry(const ChainFiles& entry) {
+  Example example = entry.members.empty() ? Example{entry.id} : load_proteins(entry);
   if (entry.has_assembly) {
     example.assembly = load_assembly(entry.structure);
   }

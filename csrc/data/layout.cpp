@@ -48,18 +48,20 @@ std::vector<Path> alignments_in(const Path& folder) {
 
 }  // namespace
 
-Layout::Layout(const Path& root, Unit unit)
+Layout::Layout(const Path& root, Unit unit, const TemplateRules& rules)
     : root_(fs::weakly_canonical(fs::absolute(root))), unit_(unit) {
   if (!fs::is_directory(root_)) {
     fail("{}: no such folder", root);
   }
   const std::optional<Path> structures = first_of(root_, kStructureFolders);
   std::optional<Path> alignments = first_of(root_, kAlignmentFolders);
+  Path pdb;  // OpenProteinSet's entries are also its templates.
   if (has("structures")) {
     structures_ = index_structures(root_ / "structures");
     alignments = root_ / "msas";
   } else if (structures && alignments) {
     structures_ = index_structures(*structures);
+    pdb = structures->filename() == "data" ? Path() : *structures;  // Those are predictions.
   } else {
     structures_ = FolderIndex(root_, FileKind::kStructure, Arrangement::kNested);
     alignments = root_;
@@ -71,7 +73,7 @@ Layout::Layout(const Path& root, Unit unit)
     fail("{}: no .cif or .pdb files here", structures_.folder());
   }
   alignments_ = FolderIndex(*alignments, FileKind::kAlignment, Arrangement::kFlatOrFolder);
-  templates_ = FolderIndex(root_ / "templates", FileKind::kTemplateMapping);
+  templates_ = TemplateLayout(root_, pdb, rules);
   if (const std::optional<Path> duplicates = first_of(root_, kDuplicateLists)) {
     read_duplicates(*duplicates);
   }
@@ -161,8 +163,10 @@ ChainFiles Layout::files_of_member(std::string id, size_t structure, std::string
   } else if (!duplicates_.leader_of(id)) {
     member.alignments.clear();
   }
-  if (member.template_mapping && is_of_another(format_stem(*member.template_mapping))) {
-    member.template_mapping.reset();
+  if (member.templates && (member.templates->is_beside_alignments
+                               ? member.alignments.empty()
+                               : is_of_another(format_stem(member.templates->file)))) {
+    member.templates.reset();
   }
   return member;
 }
@@ -200,8 +204,8 @@ ChainFiles Layout::files_of_chain(std::string id, size_t structure, std::string 
   ChainFiles files{std::move(id), structures_.file(structure), std::move(chain)};
   try {
     files.alignments = alignments_of(files.id);
-    files.template_mapping = templates_.find(files.id);
-    files.template_folder = files.template_mapping ? root_ / "mmcif" : Path();
+    const Path folder = files.alignments.empty() ? Path() : files.alignments[0].parent_path();
+    files.templates = templates_.find(files.id, folder == alignments_.folder() ? Path() : folder);
   } catch (const InputError& error) {
     files.fault = error.what();
   }

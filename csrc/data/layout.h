@@ -27,7 +27,7 @@ inline std::string_view plural(Unit unit) { return unit == Unit::kChain ? "chain
 /// structure and no alignment.
 class Layout {
  public:
-  explicit Layout(const Path& root, Unit unit = Unit::kChain);
+  explicit Layout(const Path& root, Unit unit = Unit::kChain, const TemplateRules& rules = {});
 
   const Path& root() const { return root_; }
   Unit unit() const { return unit_; }
@@ -61,7 +61,7 @@ class Layout {
   Unit unit_;
   FolderIndex structures_;
   FolderIndex alignments_;
-  FolderIndex templates_;
+  TemplateLayout templates_;
   Groups duplicates_;  ///< Chains of one sequence, which share an alignment
   /// At each leader's place in `duplicates_`, the number of that alignment, or -1.
   std::vector<int32_t> shared_alignment_;

@@ -35,30 +35,13 @@ struct StructureRecord {
 
 auto fields(StructureRecord& record) { return std::tie(record.stamp, record.fault, record.chains); }
 
-/// What came of loading a chain with its alignments and templates.
+/// What came of loading a chain with its alignments.
 struct LoadRecord {
   uint64_t stamp = 0;
   std::string fault;
-  std::vector<std::string> template_files;
-  uint64_t template_stamp = 0;
 };
 
-auto fields(LoadRecord& record) {
-  return std::tie(record.stamp, record.fault, record.template_files, record.template_stamp);
-}
-
-/// The message of the InputError that `work` throws, if any. A disk's passing trouble must not
-/// be remembered as a file's fault, so it is thrown on.
-std::string fault_of(const auto& work) {
-  try {
-    work();
-    return "";
-  } catch (const DiskError&) {
-    throw;
-  } catch (const InputError& error) {
-    return error.what();
-  }
-}
+auto fields(LoadRecord& record) { return std::tie(record.stamp, record.fault); }
 
 ChainSummary summarize(const Example& example) {
   const bio::Chain& chain = example.structure.value();
@@ -282,26 +265,33 @@ class Surveyor {
     if (files.fault.empty() && options_.objection) {
       finding.objection = options_.objection(finding);
     }
+    if (files.fault.empty() && finding.objection.empty()) {
+      files.fault = fault_of([&] { finding.templates = tally_templates(finding); });
+    }
     if (files.fault.empty() && finding.objection.empty() && !files.sources().empty()) {
       files.fault = fault_in_loading(files, finding.summary.sequence);
     }
   }
 
+  /// The copies of a chain in an entry share the templates of the first that has any.
+  TemplateTally tally_templates(const Finding& finding) {
+    TemplateTally tally;
+    std::set<uint64_t> sequences;
+    for (size_t i = 0; i < finding.chains().size(); ++i) {
+      const ChainFiles& files = finding.members.empty() ? finding.files : finding.files.members[i];
+      if (files.templates && sequences.insert(finding.chains()[i].sequence).second) {
+        tally.add(examine_templates(files, index_));
+      }
+    }
+    return tally;
+  }
+
   std::string fault_in_loading(const ChainFiles& files, uint64_t sequence) {
     const uint64_t stamp = Seed(stamp_of(files.sources())).at(sequence).value();
     const auto is_current = [&](const LoadRecord& record) {
-      // A template that failed may be any file, so only another try shows whether it was mended.
-      const bool retries = options_.retry_faults || files.has_templates();
-      const std::vector<Path> templates(record.template_files.begin(), record.template_files.end());
-      return record.stamp == stamp && record.template_stamp == stamp_of(templates) &&
-             (record.fault.empty() || !retries);
+      return record.stamp == stamp && (record.fault.empty() || !options_.retry_faults);
     };
-    const auto load = [&] {
-      std::vector<Path> templates;
-      std::string fault = fault_of([&] { files.load(templates); });
-      return LoadRecord{
-          stamp, std::move(fault), {templates.begin(), templates.end()}, stamp_of(templates)};
-    };
+    const auto load = [&] { return LoadRecord{stamp, fault_of([&] { files.load(); })}; };
     const std::string_view mark = files.members.empty() ? "/" : "/entry/";
     return index_
         .get(fmt::format("{}{}{}", files.structure.native(), mark, files.id), is_current, load)

@@ -27,6 +27,7 @@ struct Finding {
   ChainSummary summary;               ///< An entry's counts are the sums over its chains
   std::string_view objection;         ///< Why it is not wanted, if it is not
   std::vector<ChainSummary> members;  ///< The chains of an entry
+  TemplateTally templates;
 
   std::span<const ChainSummary> chains() const {
     return members.empty() ? std::span(&summary, 1) : std::span(members);

@@ -322,7 +322,8 @@ TEST_F(Filtered, WithoutBothDatesAChainSeesOnlyOtherProteins) {
 }
 
 TEST_F(Filtered, AChainSeesNoChainOfItsOwnEntry) {
-  for (const char* own : {"structures/1ABC.cif.gz", "structures/1abc_A.pdb", "pdb1abc.ent"}) {
+  for (const char* own :
+       {"structures/1ABC.cif.gz", "structures/1abc_A.pdb", "pdb1abc.ent", "1abc-assembly1.cif"}) {
     EXPECT_FALSE(passes("1abc", "", homologue, {.answer = {{own, "A"}}})) << own;
   }
   EXPECT_TRUE(passes("my_template", "", homologue, {.answer = {{"my_protein.pdb", "A"}}}));

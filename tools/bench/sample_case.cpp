@@ -14,7 +14,7 @@ Workload sample(const Options& options) {
         used->remove();
         delete used;
       });
-  entry->write(synthetic_example(options.residues.value_or(300), 2048, 0, Seed()), {});
+  entry->write(synthetic_example(options.residues.value_or(300), 2048, 0, Seed()));
   const auto run = [entry, number = uint64_t{0}]() mutable {
     const std::optional<Example> example = entry->read();
     TORCH_CHECK(example, "the cache lost the benchmark's chain");

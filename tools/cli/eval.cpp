@@ -1,5 +1,6 @@
 #include <ATen/Parallel.h>
 
+#include "base/date.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "eval/report.h"
@@ -27,6 +28,8 @@ struct Eval {
   Path list;
   std::string pattern;
   std::string match = "sequence";
+  std::string max_template_date;
+  bool unfiltered_templates = false;
   Path out;
 
   void declare(CLI::App& parser) {
@@ -47,6 +50,14 @@ struct Eval {
     parser.add_option("--match", match, "What makes a prediction's residues the native's")
         ->check(CLI::IsMember({"sequence", "number"}))
         ->needs(files);
+    parser
+        .add_option("--max-template-date", max_template_date,
+                    "Use no template that was released after this day, such as 2018-04-30")
+        ->needs(weights);
+    parser
+        .add_flag("--unfiltered-templates", unfiltered_templates,
+                  "Let a chain see its own structure, and newer ones, as templates")
+        ->needs(weights);
     parser.add_option("--compare", compared, "Compare two finished evaluations, target by target")
         ->expected(2)
         ->type_name("BASELINE OTHER")
@@ -61,6 +72,7 @@ struct Eval {
     if ((model.weights().empty() && predictions.empty()) || (data.empty() && natives.empty())) {
       fail("give --weights and --data, --predictions and either --data or --natives, or --compare");
     }
+    check_date("--max-template-date", max_template_date);
     Journal::check(out);  // Before the data are read, which can take long.
     const Results results = predictions.empty() ? evaluate_model() : score_predictions();
     const Summary summary = summarize(results);
@@ -78,12 +90,22 @@ struct Eval {
     Unit unit{};
     const auto read_data = [&](const ModelConfig& config) {
       unit = unit_for(config.multimer, config.diffuses());
-      set = read_test_set(data, typed_list(list), unit);
+      set = read_test_set(data, typed_list(list), unit,
+                          {.filter = !unfiltered_templates,
+                           .latest_date = max_template_date,
+                           .read_hits = config.templates.enabled});
+      std::ranges::for_each(set.templates.describe(), log_line);
       return set.components;
     };
     Provenance provenance{{"pleat", PLEAT_VERSION}};
     Predictor predictor = model.load(read_data, &provenance);
     provenance["data"] = full_path(data);
+    if (!max_template_date.empty()) {
+      provenance["max_template_date"] = max_template_date;
+    }
+    if (unfiltered_templates) {
+      provenance["templates"] = "unfiltered";
+    }
     Results results = run_job(
         {model.weights().string(), provenance, targets_for_model(predictor, set.chains)}, out);
     note("{} {}, {} of them with no alignment (sequence alone)", set.chains.size(), plural(unit),
@@ -100,9 +122,13 @@ struct Eval {
     PredictionFolder folder(predictions, pattern);
     const auto by = match == "number" ? metrics::Match::kNumber : metrics::Match::kSequence;
     EvaluationJob job{.title = predictions.string(), .threads = at::get_num_threads()};
-    job.targets = natives.empty()
-                      ? targets_for_files(folder, read_test_set(data, typed_list(list)).chains, by)
-                      : targets_for_files(folder, natives, list, by);
+    job.targets =
+        natives.empty()
+            ? targets_for_files(
+                  folder,
+                  read_test_set(data, typed_list(list), Unit::kChain, {.read_hits = false}).chains,
+                  by)
+            : targets_for_files(folder, natives, list, by);
     job.provenance = {
         {"pleat", PLEAT_VERSION},
         {"predictions", full_path(predictions)},

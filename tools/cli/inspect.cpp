@@ -4,6 +4,7 @@
 #include "bio/fasta.h"
 #include "data/folder_index.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/inspect_templates.h"
 #include "tools/cli/output.h"
 #include "weights/weights.h"
 
@@ -85,15 +86,25 @@ Json describe_weights(const Path& path) {
 
 struct Inspect {
   Path file;
+  Path query;
+  Path structures;
   bool as_json = false;
 
   void declare(CLI::App& parser) {
     parser.add_option("file", file, "A structure, an alignment, FASTA, weights or a run")
         ->required();
+    CLI::Option* templates = parser.add_option(
+        "--query", query, "Show the templates that the file gives for this FASTA or alignment");
+    parser.add_option("--structures", structures, "The folder of those, if not the file's own")
+        ->needs(templates)
+        ->check(CLI::ExistingDirectory);
     parser.add_flag("--json", as_json, "Print JSON");
   }
 
   Json describe() const {
+    if (!query.empty()) {
+      return describe_templates(file, query, structures, as_json);
+    }
     if (names_weights(file)) {
       return describe_weights(file);
     }
@@ -105,6 +116,8 @@ struct Inspect {
         return describe_alignment(file);
       case FileKind::kFasta:
         return describe_fasta(file);
+      case FileKind::kTemplateHits:
+        fail("{}: give the query of these hits with --query FILE", file);
       default:
         fail("{}: expected a .cif, .pdb, .a3m, .sto, .fasta, .safetensors, .npz or .pt file", file);
     }

@@ -16,6 +16,7 @@ struct Prepare {
   int threads = 0;
   bool multimer = false;
   bool all_atom = false;
+  bool no_hits = false;
   bool as_json = false;
 
   void declare(CLI::App& parser) {
@@ -24,6 +25,8 @@ struct Prepare {
     parser.add_option("--list", list, "Only the chains in this list of ids");
     parser.add_flag("--multimer", multimer, "Read whole entries, as a multimer model does");
     parser.add_flag("--all-atom", all_atom, "Also their nucleic acids and ligands");
+    parser.add_flag("--no-hits", no_hits,
+                    "Leave template hits unread, as a model without templates does");
     parser.add_option("--threads", threads, "By default one for each core")
         ->check(CLI::Range(1, 1024));
     parser.add_flag("--json", as_json, "Print the counts and the skipped chains as JSON");
@@ -33,15 +36,17 @@ struct Prepare {
     if (threads > 0) {
       at::set_num_threads(threads);
     }
-    const Layout layout(data, unit_for(multimer, all_atom));
+    const Layout layout(data, unit_for(multimer, all_atom), {.read_hits = !no_hits});
     const std::string_view units = plural(layout.unit());
     int64_t chains = 0;
     int64_t unaligned = 0;
     Json skipped = Json::array();
+    TemplateTally templates;
     const auto visit = [&](const Finding& finding) {
       const ChainFiles& files = finding.files;
       if (files.fault.empty()) {
         ++chains;
+        templates.add(finding.templates);
         unaligned += files.alignments.empty() ? 1 : 0;
       } else {
         note("skipped {}: {}", files.id, files.fault);
@@ -50,6 +55,7 @@ struct Prepare {
     };
     survey(layout, list.empty() ? layout.all() : layout.listed(typed_list(list)),
            {.retry_faults = true}, visit);
+    std::ranges::for_each(templates.describe(), log_line);
     if (as_json) {
       print_result({{std::string(units), chains}, {"unaligned", unaligned}, {"skipped", skipped}},
                    as_json);
