@@ -38,12 +38,12 @@ predict:
   corrupted_fraction: 0
   sampler: {steps: 100}
 loss:
-  diffusion: {samples: 8, rollout_steps: 4}
+  diffusion: {samples: 8, rollout_steps: 6, bond: 0.2}
   masked_msa: 0
   min_resolution: 0
   max_resolution: 4
 train:
-  steps: 2000
+  steps: 1500
   max_recycles: 0
   optimizer: soap
   learning_rate: 3e-3
@@ -51,7 +51,7 @@ train:
   beta2: 0.99
   epsilon: 1e-8
   warmup_steps: 50
-  decay_start: 800
-  decay_steps: 1200
+  decay_start: 600
+  decay_steps: 900
   final_rate_factor: 0.02
   average_decay: 0.99

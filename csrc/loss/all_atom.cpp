@@ -47,8 +47,10 @@ Loss all_atom_loss(AlphaFoldImpl& model, const Outputs& outputs, const Batch& ba
   const TokenFeatures& tokens = batch.tokens.value();
   const DiffusionConditioning conditioning = model.diffusion->condition(inputs, context);
 
-  const Tensor rollout = model.diffusion->sample({.steps = config.diffusion.rollout_steps},
-                                                 conditioning, 1, seed.at("rollout"), context)[0];
+  // Plain Euler steps: the sampler's longer ones overshoot when there are so few.
+  const SamplerConfig sampler{.steps = config.diffusion.rollout_steps, .churn = 0, .step_scale = 1};
+  const Tensor rollout =
+      model.diffusion->sample(sampler, conditioning, 1, seed.at("rollout"), context)[0];
   const Atoms truth = loss::matching_truth(rollout, tokens.center, *batch.atom_truth);
 
   const NoiseConfig& noise = model.config().diffusion.noise;
