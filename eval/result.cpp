@@ -1,5 +1,6 @@
 #include "eval/result.h"
 
+#include "eval/molecule_scores.h"
 #include "metrics/contacts.h"
 #include "metrics/score.h"
 #include "predict/digest.h"
@@ -56,6 +57,9 @@ const std::vector<std::string>& score_names() {
       if (name != names.front()) {
         names.emplace_back(name);
       }
+    }
+    for (const auto& [name, member] : MoleculeScores::kColumns) {
+      names.emplace_back(name);
     }
     return names;
   }();

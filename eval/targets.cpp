@@ -3,16 +3,21 @@
 #include <set>
 
 #include "base/error.h"
+#include "data/record.h"
 #include "data/survey.h"
 #include "eval/evaluate.h"
+#include "eval/molecule_scores.h"
 #include "predict/digest.h"
 
 namespace pleat {
 namespace {
 
 Digest digest_of(const Example& example) {
-  const bio::Chain& chain = example.structure.value();
+  const bio::Chain chain = example.structure.value_or(bio::Chain());
   Digest digest;
+  if (example.assembly) {
+    digest.add(to_bytes(*example.assembly));
+  }
   digest.add(example.alignment.query)
       .add(example.alignment.tokens)
       .add(example.alignment.deletions);
@@ -41,6 +46,39 @@ TargetResult assess_files(const PredictionFiles& files, const bio::Structure& na
   } catch (const InputError& error) {
     fail("{} against {}: {}", files.structure, native_file, error.what());
   }
+}
+
+TargetResult assess_proteins(const Prediction& prediction, const Example& example) {
+  Submission submission{.structure = prediction.structure()};
+  if (prediction.chains.size() == 1) {
+    submission.contact_probabilities = values_of(prediction.contacts);
+  }
+  // With other molecules, pTM is not of the proteins alone.
+  if (prediction.aligned_error && prediction.plddt.size(0) == example.alignment.length()) {
+    submission.ptm = prediction.aligned_error->ptm.item<double>();
+  }
+  TargetResult result = assess(submission, native_of(example), metrics::Match::kSequence);
+  result.msa_rows = example.alignment.depth();
+  return result;
+}
+
+TargetResult assess_model(Predictor& predictor, const Example& example) {
+  const Prediction prediction = predictor(example);
+  TargetResult result =
+      example.structure
+          ? assess_proteins(prediction, example)
+          : TargetResult{.native_digest = digest_of(example).value(),
+                         .length = prediction.plddt.size(0),
+                         .scores = {{"plddt", prediction.plddt.mean().item<double>()}}};
+  if (prediction.molecules) {
+    const MoleculeScores scores = score_molecules(*prediction.molecules, example.assembly.value());
+    for (const auto& [name, member] : MoleculeScores::kColumns) {
+      if (const std::optional<double>& score = scores.*member) {
+        result.scores[name] = *score;
+      }
+    }
+  }
+  return result;
 }
 
 /// The name of the file that `id` fits. An id that fits none or several stays, to fail in its turn.
@@ -96,20 +134,7 @@ std::vector<JobTarget> targets_for_model(Predictor& predictor, const Dataset& ch
   std::vector<JobTarget> targets;
   for (const ChainFiles& chain : chains) {
     const auto digest = [chain] { return digest_of(chain.load()).value(); };
-    const auto predict = [chain, &predictor] {
-      const Example example = chain.load();
-      const Prediction prediction = predictor(example);
-      Submission submission{.structure = prediction.structure()};
-      if (prediction.chains.size() == 1) {
-        submission.contact_probabilities = values_of(prediction.contacts);
-      }
-      if (prediction.aligned_error) {
-        submission.ptm = prediction.aligned_error->ptm.item<double>();
-      }
-      TargetResult result = assess(submission, native_of(example), metrics::Match::kSequence);
-      result.msa_rows = example.alignment.depth();
-      return result;
-    };
+    const auto predict = [chain, &predictor] { return assess_model(predictor, chain.load()); };
     targets.push_back({chain.id, digest, predict});
   }
   return targets;

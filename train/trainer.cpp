@@ -17,8 +17,6 @@ namespace {
 constexpr size_t kStepsBetweenReads = 10;
 constexpr int kMostSkippedInARow = 10;
 constexpr double kSecondsBetweenReports = 60;
-/// The best checkpoint is the one with the highest of this.
-constexpr const char* kBestScore = "valid_lddt_ca";
 
 Execution start_rank(ExecutionConfig config, const Ranks& ranks) {
   config.threads = config.threads > 0 ? config.threads : ranks.fair_threads();
@@ -56,7 +54,7 @@ class Trainer {
   }
 
   void run(const std::function<bool()>& should_stop) {
-    const bool is_unscored = folder_ && !folder_->metrics().last().contains(kBestScore);
+    const bool is_unscored = folder_ && !folder_->metrics().last().contains(best_score());
     if (any_rank(is_unscored) && position_.step > 0 && validation_is_due()) {
       score();  // The run was killed between this step's checkpoint and its validation.
     }
@@ -87,6 +85,11 @@ class Trainer {
     std::array position{static_cast<double>(position_.step), position_.seconds};
     ranks_.sum(position);
     position_ = {std::llround(position[0]), position[1]};
+  }
+
+  /// The best checkpoint is the one with the highest of this.
+  const char* best_score() const {
+    return config_.card.model.diffuses() ? "valid_lddt_assembly" : "valid_lddt_ca";
   }
 
   bool any_rank(bool holds) const { return !ranks_.concatenate(holds ? "1" : "").empty(); }
@@ -183,8 +186,8 @@ class Trainer {
   void score() {
     const MetricsRow scores =
         validate(optimizer_, config_.card, splits_, execution_, ranks_, position_.step);
-    if (folder_ && scores.contains(kBestScore)) {
-      folder_->save_if_best(optimizer_, position_, scores[kBestScore]);
+    if (folder_ && scores.contains(best_score())) {
+      folder_->save_if_best(optimizer_, position_, scores[best_score()]);
       folder_->metrics().amend(scores);
     }
   }

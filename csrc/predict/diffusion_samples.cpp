@@ -1,5 +1,6 @@
 #include "predict/diffusion_samples.h"
 
+#include "bio/chirality.h"
 #include "metrics/contacts.h"
 
 namespace pleat {
@@ -32,9 +33,9 @@ Tensor token_means(const Tensor& values, const Tensor& token, int64_t tokens) {
 }  // namespace
 
 std::vector<Prediction> sample_molecules(AlphaFoldImpl& model, const TokenizedExample& example,
-                                         const Batch& batch, const Outputs& outputs,
-                                         const PredictConfig& config, Seed seed,
-                                         const Context& context) {
+                                         const bio::Components& components, const Batch& batch,
+                                         const Outputs& outputs, const PredictConfig& config,
+                                         Seed seed, const Context& context) {
   const DiffusionInputs& inputs = outputs.diffusion_inputs.value();
   const TokenFeatures& tokens = batch.tokens.value();
   const Tensor samples = model.diffusion->sample(
@@ -54,13 +55,14 @@ std::vector<Prediction> sample_molecules(AlphaFoldImpl& model, const TokenizedEx
         expected_aligned_error(logits.pae, batch.residues.chain, tokens.has_frame);
     bio::Assembly assembly = bio::with_positions(example.assembly, example.tokens,
                                                  to_points(positions), values_of(plddt));
+    const std::optional<double> chirality = bio::right_chirality(assembly, components);
     predictions.push_back(
         {.chains = bio::to_structure(assembly).chains,
          .plddt = token_means(plddt, inputs.atoms.token.cpu(), batch.residues.count()),
          .aligned_error = AlignedError{pae.cpu(), ptm.cpu(), iptm.cpu(), largest},
          .contacts = contacts,
          .recycles = outputs.recycles,
-         .molecules = SampledMolecules{std::move(assembly), example.by_token.chains}});
+         .molecules = SampledMolecules{std::move(assembly), example.by_token.chains, chirality}});
   }
   std::ranges::stable_sort(predictions, std::greater(), &Prediction::ranking_confidence);
   return predictions;

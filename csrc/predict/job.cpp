@@ -66,10 +66,18 @@ class JobRunner {
  private:
   void check(const Target& target) const {
     for (size_t set = 0; set < weights_.origins().size(); ++set) {
+      if (target.has_molecules && !weights_.abilities()[set].takes_molecules) {
+        fail("{}: '{}' has more than plain proteins, but {} has no diffusion head", target.file,
+             target.name, weights_.origins()[set].weights);
+      }
       if (target.chains.size() > 1 && !weights_.abilities()[set].takes_complexes) {
         fail("{}: '{}' has {} chains, but {} is a monomer model; give multimer weights",
              target.file, target.name, target.chains.size(), weights_.origins()[set].weights);
       }
+    }
+    if (target.has_molecules && job_.relaxer) {
+      fail("{}: '{}' has more than plain proteins, which --relax cannot take", target.file,
+           target.name);
     }
     if (job_.extension != ".cif") {
       bio::require_format_for(outline_of(*target.load()),
@@ -84,7 +92,8 @@ class JobRunner {
     for (size_t index = 0; const Target& target : job_.targets) {
       Task task{&target,
                 folders[index++],
-                {target.name, target.digest, weights_.origins(), job_.seeds, job_.extension,
+                {target.name, target.digest, weights_.origins(),
+                 target.seeds.empty() ? job_.seeds : target.seeds, job_.extension,
                  job_.relaxer != nullptr},
                 report::total_length(target.chains)};
       ResultFolder folder(task.folder, task.request);

@@ -52,8 +52,10 @@ std::optional<double> Prediction::iptm() const {
 
 double Prediction::ranking_confidence() const {
   const std::optional<double> interface = iptm();
-  return interface ? 0.8 * *interface + 0.2 * aligned_error.value().ptm.item<double>()
-                   : plddt.mean().item<double>();
+  const double confidence =
+      interface ? 0.8 * *interface + 0.2 * aligned_error.value().ptm.item<double>()
+                : plddt.mean().item<double>();
+  return confidence * (molecules ? molecules->chirality.value_or(1) : 1);
 }
 
 bio::Structure Prediction::structure() const {
@@ -97,27 +99,30 @@ Prediction Predictor::operator()(const Example& example, std::optional<Seed> see
 }
 
 std::vector<Prediction> Predictor::samples(const Example& example, std::optional<Seed> seed) {
+  if (takes_molecules()) {
+    return samples(tokenize(example, components_), components_, seed);
+  }
   const torch::NoGradGuard no_gradients;
   const std::vector<ChainSpan> chains = chains_of(example);
   require_takes(example.name, std::ssize(chains));
-  const Sampling sampling{.seed = seed.value_or(seed_),
-                          .passes = 0,
-                          .components = model_->atom_encoder ? &components_ : nullptr,
-                          .with_labels = false,
-                          .multimer = model_->config().multimer};
-  FeatureConfig features = config_.features;  // The model embeds all its empty slots as one.
-  features.templates = std::min(features.templates, std::ssize(example.templates));
-
-  if (takes_molecules()) {
-    const TokenizedExample tokenized = tokenize(example, components_);
-    const Batch batch = make_batch(tokenized, features, sampling).to(execution_.device);
-    return sample_molecules(*model_, tokenized, batch,
-                            run_model(batch, &tokenized.by_token, sampling), config_,
-                            sampling.seed.at("diffusion"), execution_.context);
-  }
-  Prediction prediction = fold_chains(make_batch(example, features, sampling), &example, sampling);
+  const Sampling sampling = sampling_for(seed);
+  Prediction prediction =
+      fold_chains(make_batch(example, features_for(example), sampling), &example, sampling);
   prediction.chains.front().sequence = example.alignment.query;
   return {cut_into(std::move(prediction), chains)};
+}
+
+std::vector<Prediction> Predictor::samples(const TokenizedExample& example,
+                                           const bio::Components& components,
+                                           std::optional<Seed> seed) {
+  TORCH_CHECK(takes_molecules(), "tokens need the diffusion head");
+  const torch::NoGradGuard no_gradients;
+  const Example& columns = example.by_token;
+  require_takes(columns.name, std::ssize(columns.chains));
+  const Sampling sampling = sampling_for(seed);
+  const Batch batch = make_batch(example, features_for(columns), sampling).to(execution_.device);
+  return sample_molecules(*model_, example, components, batch, run_model(batch, &columns, sampling),
+                          config_, sampling.seed.at("diffusion"), execution_.context);
 }
 
 Prediction Predictor::operator()(const Batch& batch, std::optional<Seed> seed) {
@@ -127,7 +132,21 @@ Prediction Predictor::operator()(const Batch& batch, std::optional<Seed> seed) {
   }
   const std::vector<ChainSpan> chains = chains_of(batch.residues);
   require_takes("the batch", std::ssize(chains));
-  return cut_into(fold_chains(batch, nullptr, {.seed = seed.value_or(seed_)}), chains);
+  return cut_into(fold_chains(batch, nullptr, sampling_for(seed)), chains);
+}
+
+Sampling Predictor::sampling_for(std::optional<Seed> seed) const {
+  return {.seed = seed.value_or(seed_),
+          .passes = 0,
+          .components = model_->atom_encoder ? &components_ : nullptr,
+          .with_labels = false,
+          .multimer = model_->config().multimer};
+}
+
+FeatureConfig Predictor::features_for(const Example& example) const {
+  FeatureConfig features = config_.features;  // The model embeds all its empty slots as one.
+  features.templates = std::min(features.templates, std::ssize(example.templates));
+  return features;
 }
 
 Outputs Predictor::run_model(const Batch& on_device, const Example* example,

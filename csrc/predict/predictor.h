@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/tokenized_example.h"
 #include "predict/confidence.h"
 #include "runtime/execution.h"
 #include "weights/weights.h"
@@ -10,6 +11,8 @@ namespace pleat {
 struct SampledMolecules {
   bio::Assembly assembly;        ///< With pLDDT as each atom's B-factor
   std::vector<ChainSpan> spans;  ///< Of the molecules, in tokens
+  std::optional<double>
+      chirality;  ///< The share of its stereocentres that are right, if it has any
 };
 
 /// A chain or a complex as the model sees it, on the CPU and without padding. The tensors have the
@@ -25,7 +28,8 @@ struct Prediction {
 
   /// Of a complex, if the model has the PAE head.
   std::optional<double> iptm() const;
-  /// What AlphaFold ranks by: 0.8 ipTM + 0.2 pTM where there is an ipTM, else the mean pLDDT.
+  /// What AlphaFold ranks by: 0.8 ipTM + 0.2 pTM where there is an ipTM, else the mean pLDDT. A
+  /// sample's is multiplied by its chirality, as the confidence head sees only distances.
   double ranking_confidence() const;
 
   /// As if read from model.cif: each chain numbered from 1, with pLDDT as the B-factor.
@@ -52,6 +56,8 @@ class Predictor {
   Prediction operator()(const Example& example, std::optional<Seed> seed = {});
   /// The same, but every sample of a diffusion head and not only the first. The best lead.
   std::vector<Prediction> samples(const Example& example, std::optional<Seed> seed = {});
+  std::vector<Prediction> samples(const TokenizedExample& example,
+                                  const bio::Components& components, std::optional<Seed> seed = {});
   Prediction operator()(const Batch& batch, std::optional<Seed> seed = {});
 
   /// Whether the model is a multimer and the route can place several chains.
@@ -70,6 +76,8 @@ class Predictor {
   Route route = Route::kStructureModule;
 
  private:
+  Sampling sampling_for(std::optional<Seed> seed) const;
+  FeatureConfig features_for(const Example& example) const;
   /// Without an `example`, the batch has the alignments of all passes.
   Outputs run_model(const Batch& on_device, const Example* example, const Sampling& sampling);
   /// With all chains as one.

@@ -1,5 +1,6 @@
 #include "predict/target_input.h"
 
+#include "data/record.h"
 #include "predict/alphafold_features.h"
 #include "predict/coverage.h"
 #include "weights/named_tensors.h"
@@ -7,11 +8,15 @@
 namespace pleat {
 namespace {
 
-std::vector<bio::Chain> chains_without_atoms(const Example& example) {
-  return split_chains({.sequence = example.alignment.query}, chains_of(example));
+bio::Assembly outline(const Example& example) { return assembly_of(example); }
+
+bio::Assembly outline(const TokenizedExample& example) {
+  const size_t atoms = example.tokens.atoms.size();
+  return bio::with_positions(example.assembly, example.tokens, std::vector<bio::Vec3>(atoms),
+                             std::vector<float>(atoms));
 }
 
-std::vector<bio::Chain> chains_without_atoms(const Batch& batch) {
+bio::Assembly outline(const Batch& batch) {
   const Tensor real = batch.residues.mask != 0;
   const Tensor types = batch.residues.type.masked_select(real);
   const Tensor indices = batch.residues.index.masked_select(real);
@@ -20,7 +25,7 @@ std::vector<bio::Chain> chains_without_atoms(const Batch& batch) {
     joined.sequence += bio::kLetters[types[i].item<int64_t>()];
     joined.residue_index.push_back(indices[i].item<int32_t>());
   }
-  return split_chains(joined, chains_of(batch.residues));
+  return bio::to_assembly({split_chains(joined, chains_of(batch.residues))});
 }
 
 void add(Fingerprint& print, const std::ranges::contiguous_range auto& values) {
@@ -44,6 +49,13 @@ Fingerprint fingerprint(const Example& example) {
   return print;
 }
 
+/// The dictionary is among the weights' settings.
+Fingerprint fingerprint(const TokenizedExample& example) {
+  Fingerprint print = fingerprint(example.by_token);
+  add(print, to_bytes(example.assembly));
+  return print;
+}
+
 Fingerprint fingerprint(Batch batch) {
   Fingerprint print;
   for (const Tensor* tensor : batch.tensors()) {
@@ -55,6 +67,10 @@ Fingerprint fingerprint(Batch batch) {
 
 std::span<const bio::Token> alignment_rows(const Example& example) {
   return example.alignment.tokens;
+}
+
+std::span<const bio::Token> alignment_rows(const TokenizedExample& example) {
+  return alignment_rows(example.by_token);
 }
 
 /// [row, residue]: those that the first pass reads, without padding.
@@ -78,8 +94,19 @@ std::vector<bio::Token> alignment_rows(const Batch& batch) {
 }  // namespace
 
 bio::Assembly outline_of(const TargetInput& input) {
-  return bio::to_assembly(
-      {std::visit([](const auto& each) { return chains_without_atoms(each); }, input)});
+  return std::visit([](const auto& each) { return outline(each); }, input);
+}
+
+std::vector<report::ChainLength> chains_of(const TargetInput& input) {
+  const auto* batch = std::get_if<Batch>(&input);
+  const auto* tokenized = std::get_if<MolecularInput>(&input);
+  std::vector<report::ChainLength> chains;
+  for (const ChainSpan& chain :
+       batch ? chains_of(batch->residues)
+             : chains_of(tokenized ? tokenized->by_token : std::get<Example>(input))) {
+    chains.push_back({chain.id, chain.length});
+  }
+  return chains;
 }
 
 Fingerprint fingerprint_of(const TargetInput& input) {

@@ -5,16 +5,25 @@
 #include "bio/assembly.h"
 #include "data/batch.h"
 #include "data/example.h"
+#include "data/tokenized_example.h"
 #include "predict/digest.h"
 #include "report/picture.h"
 
 /// What a model is given, and all that a job needs to know about each kind of it.
 namespace pleat {
 
-using TargetInput = std::variant<Example, Batch>;
+/// A target that is more than proteins of standard residues.
+struct MolecularInput : TokenizedExample {
+  std::shared_ptr<const bio::Components> components;
+};
 
-/// The molecules that its prediction will have, without atoms.
+using TargetInput = std::variant<Example, Batch, MolecularInput>;
+
+/// The molecules that its prediction will have. Their atoms, if any, are at the origin.
 bio::Assembly outline_of(const TargetInput& input);
+
+/// In residues, or in tokens.
+std::vector<report::ChainLength> chains_of(const TargetInput& input);
 
 /// The contents that decide its prediction, and their size.
 struct Fingerprint {

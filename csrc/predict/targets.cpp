@@ -2,10 +2,9 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "bio/fasta.h"
 #include "data/complex.h"
-#include "predict/alignment_library.h"
 #include "predict/alphafold_features.h"
+#include "predict/target_reader.h"
 #include "weights/npz.h"
 #include "weights/weights.h"
 
@@ -13,107 +12,6 @@ namespace pleat {
 namespace {
 
 namespace fs = std::filesystem;
-using Query = AlignmentLibrary::Query;
-
-/// A target of a FASTA file. The first name of the whole is the target's.
-struct Sequences {
-  Query whole;
-  std::vector<Query> chains;
-};
-
-/// What a chain's files may be named after, if it has no record of its own.
-std::string chain_name(const std::string& target, size_t chain, size_t chains) {
-  return chains > 1 ? target + "_" + chain_letters(static_cast<int64_t>(chain)) : target;
-}
-
-Sequences join_records(std::span<const bio::FastaRecord> records, std::vector<std::string> names,
-                       const Path& file) {
-  Sequences target{{std::move(names), {}, file}};
-  for (const bio::FastaRecord& record : records) {
-    for (const std::string& sequence : record.chains) {
-      target.whole.sequences.push_back(sequence);
-      target.chains.push_back({{}, {sequence}, file});
-      if (record.chains.size() == 1) {
-        target.chains.back().names.push_back(record.name);
-      }
-    }
-  }
-  for (size_t index = 0; Query& chain : target.chains) {
-    chain.names.push_back(chain_name(target.whole.names[0], index++, target.chains.size()));
-  }
-  return target;
-}
-
-/// Reads inputs: first to check them, and again if they are not kept.
-struct Reader {
-  bool single_sequence;
-  AlignmentLibrary msas;
-  TemplateLibrary templates;
-  std::vector<std::string> log;
-
-  /// An example whose chains all have their rows from `files`.
-  Example complete(Example example, const std::string& name, const std::vector<Path>& files,
-                   std::span<const Query> queries = {}) {
-    const size_t count = chains_of(example).size();
-    std::vector<TemplateLibrary::ChainNames> chains;
-    chains.reserve(count);
-    for (size_t index = 0; index < count; ++index) {
-      chains.push_back(
-          {queries.empty() ? std::vector{chain_name(name, index, count)} : queries[index].names,
-           count > 1 ? std::vector<Path>() : files});
-    }
-    example.name = name;
-    return with_templates(std::move(example), chains);
-  }
-
-  Example read(const Sequences& target, AlignmentLibrary& library) {
-    const std::string& name = target.whole.names[0];
-    const auto is_named = [&](const Query& query) {
-      return library.named(query.names).has_value();
-    };
-    // One file for the whole target comes first, but is not searched for if each chain has its own.
-    if (is_named(target.whole) || !std::ranges::all_of(target.chains, is_named)) {
-      if (std::optional<AlignmentLibrary::Found> found = library.read(target.whole)) {
-        return complete(std::move(found->example), name, found->files, target.chains);
-      }
-    }
-    std::vector<Example> chains;
-    std::vector<bio::Alignment> pairing;
-    std::vector<TemplateLibrary::ChainNames> names;
-    for (const Query& chain : target.chains) {
-      AlignmentLibrary::Found found = read_chain(target, chains.size(), library);
-      chains.push_back(std::move(found.example));
-      pairing.push_back(library.read_pairing(chain, found.files));
-      names.push_back({chain.names, found.files});
-    }
-    Example example = chains.size() > 1 ? join_chains(name, chains, pairing) : std::move(chains[0]);
-    example.name = name;
-    return with_templates(std::move(example), names);
-  }
-
- private:
-  AlignmentLibrary::Found read_chain(const Sequences& target, size_t index,
-                                     AlignmentLibrary& library) const {
-    const Query& chain = target.chains[index];
-    if (std::optional<AlignmentLibrary::Found> found = library.read(chain)) {
-      return std::move(*found);
-    }
-    if (!single_sequence) {
-      fail("{}: no alignment for {}'{}'; give --msas DIR with {}.a3m in it, or --single-sequence",
-           chain.file,
-           target.chains.size() > 1
-               ? fmt::format("chain {} of ", chain_letters(static_cast<int64_t>(index)))
-               : "",
-           target.whole.names[0], safe_file_name(chain.names[0]));
-    }
-    return {{.alignment = bio::single_sequence(chain.sequences[0])}};
-  }
-
-  Example with_templates(Example example, std::span<const TemplateLibrary::ChainNames> chains) {
-    std::ranges::move(templates.add_to(example, chains), std::back_inserter(log));
-    return example;
-  }
-};
 
 TargetInput read_features(const Path& file) {
   const TensorFile features = read_npz(file);
@@ -121,22 +19,67 @@ TargetInput read_features(const Path& file) {
       features.tensors.begin()->first.find("//") != std::string::npos) {
     fail("{}: aatype is missing, and these are weights; give each set its own --weights", file);
   }
-  return input_from_alphafold_features(features);
+  return std::visit([](auto input) { return TargetInput(std::move(input)); },
+                    input_from_alphafold_features(features));
 }
+
+/// Whether a structure module can take it: proteins of standard residues, with no other bond.
+bool is_plain(const bio::Assembly& assembly) {
+  return assembly.links.empty() &&
+         std::ranges::all_of(assembly.molecules, [](const bio::Molecule& molecule) {
+           return molecule.kind == bio::MoleculeKind::kProtein &&
+                  std::ranges::all_of(molecule.residues, [&](const bio::Monomer& residue) {
+                    return molecule.is_standard(residue);
+                  });
+         });
+}
+
+/// The jobs of JSON files, of which one file's are in memory.
+class FoldJobs {
+ public:
+  FoldJobs(std::shared_ptr<TargetReader> reader, bio::Components components)
+      : reader_(std::move(reader)),
+        components_(std::make_shared<const bio::Components>(std::move(components))) {}
+
+  const std::vector<bio::FoldInput>& in(const Path& file) {
+    if (file != file_) {
+      jobs_ = bio::read_fold_inputs(file);
+      file_ = file;
+    }
+    return jobs_;
+  }
+
+  TargetInput read(const Path& file, size_t index) {
+    Example example = reader_->read(in(file).at(index), file);
+    if (is_plain(example.assembly.value())) {
+      example.assembly.reset();
+      return example;
+    }
+    return MolecularInput{tokenize(example, *components_), components_};
+  }
+
+ private:
+  std::shared_ptr<TargetReader> reader_;
+  std::shared_ptr<const bio::Components> components_;
+  Path file_;
+  std::vector<bio::FoldInput> jobs_;
+};
 
 class TargetFinder {
  public:
   TargetFinder(const TargetSources& sources, int64_t kept_bytes)
       : sources_(sources),
         spare_bytes_(kept_bytes),
-        reader_(
-            std::make_shared<Reader>(Reader{sources.single_sequence, AlignmentLibrary(sources.msas),
-                                            TemplateLibrary(sources.templates)})) {}
+        reader_(std::make_shared<TargetReader>(sources.msas, sources.single_sequence,
+                                               sources.templates)) {}
 
   void add_file(const Path& file) {
     require_file(file);
     const std::string name = format_stem(file);
     if (format_extension(file) == ".npz") {
+      if (sources_.takes_molecules) {
+        fail("{}: weights with the diffusion head cannot read AlphaFold 2's features", file);
+      }
       if (!sources_.templates.empty()) {
         fail("{}: processed features bring their own templates; leave out --templates", file);
       }
@@ -147,14 +90,19 @@ class TargetFinder {
       });
     } else if (file_kind(file) == FileKind::kFasta) {
       std::ranges::for_each(read_sequences(file), [&](const auto& each) { add_sequences(each); });
+    } else if (format_extension(file) == ".json") {
+      note_jobs(file);
     } else {
-      fail("{}: expected a .fasta, .a3m, .sto or .npz file{}", file,
+      fail("{}: expected a .fasta, .a3m, .sto, .json or .npz file{}", file,
            names_weights(file) ? "; give each set of weights its own --weights" : "");
     }
   }
 
   /// A FASTA file beside an alignment of the same name is that alignment's query.
   void add_folder(const Path& folder) {
+    if (sources_.takes_molecules && add_job_folder(folder)) {
+      return;
+    }
     const size_t before = targets_.size();
     const auto here = std::make_shared<AlignmentLibrary>(folder);
     const std::vector<Path> alignments = here->files();
@@ -185,6 +133,7 @@ class TargetFinder {
   }
 
   std::vector<Target> finish() && {
+    add_jobs();
     reader_->templates.require_all_used();
     if (fs::is_regular_file(sources_.templates.hits) && targets_.size() > 1) {
       fail("--templates {}: one file serves one target, not {}; give a folder with a file for each",
@@ -195,6 +144,42 @@ class TargetFinder {
   }
 
  private:
+  /// The jobs are added last, so that one reading of the dictionary serves them all.
+  void note_jobs(const Path& file) {
+    job_files_.push_back(file);
+    for (const bio::FoldInput& job : bio::read_fold_inputs(file)) {
+      if (!sources_.takes_molecules && !is_plain(job.assembly)) {
+        fail(
+            "{}: '{}' has ligands, nucleic acids or modified residues, which need weights with the "
+            "diffusion head",
+            file, job.name);
+      }
+      wanted_.merge(bio::wanted_components(job.assembly, file.string()));
+    }
+  }
+
+  /// Beside jobs, alignments and other JSON files are what the jobs refer to.
+  bool add_job_folder(const Path& folder) {
+    const size_t before = job_files_.size();
+    for (const Path& file : FolderIndex(folder, FileKind::kTemplateMapping).files()) {
+      if (read_text(file).find("\"sequences\"") != std::string::npos) {
+        note_jobs(file);
+      }
+    }
+    return job_files_.size() > before;
+  }
+
+  void add_jobs() {
+    const auto jobs =
+        std::make_shared<FoldJobs>(reader_, bio::Components(sources_.dictionary, wanted_));
+    for (const Path& file : job_files_) {
+      for (size_t index = 0; const bio::FoldInput& job : jobs->in(file)) {
+        add(job.name, file, [jobs, file, place = index++] { return jobs->read(file, place); });
+        targets_.back().seeds = job.seeds;
+      }
+    }
+  }
+
   std::vector<Sequences> read_sequences(const Path& file) const {
     const std::vector<bio::FastaRecord> records = bio::read_fasta(file);
     if (records.size() == 1) {
@@ -235,14 +220,14 @@ class TargetFinder {
 
   void add(const std::string& name, const Path& file, const std::function<TargetInput()>& read) {
     auto input = std::make_shared<const TargetInput>(read());
-    if (const Example* example = std::get_if<Example>(input.get())) {
+    if (const Example* example = std::get_if<Example>(input.get());
+        example && !sources_.takes_molecules) {
       check_residues(name, *example);
     }
     const auto [digest, bytes] = fingerprint_of(*input);
     Target target{.name = name, .file = file, .digest = Digest(digest).add(name).value()};
-    for (const bio::Molecule& molecule : outline_of(*input).molecules) {
-      target.chains.push_back({molecule.id, std::ssize(molecule.residues)});
-    }
+    target.chains = chains_of(*input);
+    target.has_molecules = std::holds_alternative<MolecularInput>(*input);
     spare_bytes_ -= bytes;
     if (spare_bytes_ >= 0) {
       target.load = [kept = std::move(input)] { return kept; };
@@ -260,7 +245,9 @@ class TargetFinder {
 
   const TargetSources& sources_;
   int64_t spare_bytes_;
-  std::shared_ptr<Reader> reader_;
+  std::shared_ptr<TargetReader> reader_;
+  std::vector<Path> job_files_;
+  bio::Components::Wanted wanted_;  ///< By their jobs
   std::vector<Target> targets_;
 };
 

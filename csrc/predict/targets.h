@@ -12,6 +12,8 @@ struct TargetSources {
   bool single_sequence = false;
   bool joins_records = false;  ///< Whether all of a FASTA file's records are one complex
   TemplateSources templates;
+  bool takes_molecules = false;  ///< Whether any of the weights have the diffusion head
+  Path dictionary;               ///< Of components, for those
 };
 
 struct Target {
@@ -20,11 +22,13 @@ struct Target {
   std::vector<report::ChainLength> chains;
   uint64_t digest;  ///< Of its name and its input
   std::function<std::shared_ptr<const TargetInput>()> load;
+  std::vector<int64_t> seeds;  ///< Its own, in place of the job's; may be empty
+  bool has_molecules = false;  ///< Whether it is more than proteins of standard residues
 };
 
-/// The targets in FASTA files, alignments, .npz files of AlphaFold's features, and folders of FASTA
-/// files and alignments. All are read and checked here. The first `kept_bytes` of them stay in
-/// memory, and `load` reads the others again; it is then an InputError if one has changed.
+/// The targets in FASTA files, alignments, AlphaFold 3's JSON, .npz files of AlphaFold's features,
+/// and folders of the first three. All are read and checked here. The first `kept_bytes` of them
+/// stay in memory, and `load` reads the others again; it is then an InputError if one has changed.
 std::vector<Target> find_targets(std::span<const Path> inputs, const TargetSources& sources,
                                  int64_t kept_bytes = int64_t{1} << 30);
 

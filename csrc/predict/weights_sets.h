@@ -12,6 +12,8 @@ using Sampler = std::function<std::vector<Candidate>(const TargetInput& input, i
 struct Abilities {
   bool takes_complexes = false;
   int64_t templates = 0;  ///< The most that it reads
+  bool takes_molecules = false;
+  Path dictionary;  ///< Of components, if it has one
 };
 
 struct LoadedWeights {

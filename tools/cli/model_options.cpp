@@ -70,11 +70,11 @@ Predictor ModelOptions::load(const DataReader& read_data, Provenance* provenance
   if (!recycles_.empty()) {
     settings.push_back("predict.recycles=" + recycles_);
   }
-  return load_predictor(weights_, settings, read_data, provenance);
+  return load_model(weights_, settings, read_data, provenance).predictor;
 }
 
-Predictor load_predictor(const Path& file, std::span<const std::string> overrides,
-                         const DataReader& read_data, Provenance* provenance) {
+LoadedModel load_model(const Path& file, std::span<const std::string> overrides,
+                       const DataReader& read_data, Provenance* provenance) {
   Weights weights = read_weights(file);
   JobConfig config{.card = weights.card, .components = dictionary_of_run(file)};
   Settings(config).apply(overrides);
@@ -84,8 +84,10 @@ Predictor load_predictor(const Path& file, std::span<const std::string> override
     record(*provenance, config, *model);
   }
   const auto components = read_data ? read_data(weights.card.model) : bio::Components::Wanted();
-  return {model, weights.card.predict, execution, Seed(config.seed),
-          model->atom_encoder ? bio::Components(config.components, components) : bio::Components()};
+  return {
+      {model, weights.card.predict, execution, Seed(config.seed),
+       model->atom_encoder ? bio::Components(config.components, components) : bio::Components()},
+      config.components};
 }
 
 }  // namespace pleat::cli

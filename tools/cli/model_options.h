@@ -12,10 +12,15 @@ inline constexpr const char* kRecyclesHelp = "The same as predict.recycles=N";
 /// Reads the data as a model of this config needs them, and returns their components.
 using DataReader = std::function<bio::Components::Wanted(const ModelConfig&)>;
 
+struct LoadedModel {
+  Predictor predictor;
+  Path dictionary;  ///< data.components, or the run's own
+};
+
 /// The stored model, with the overrides applied to the config that came with it. An atom encoder
 /// gets the data's components. `provenance`, if given, gains all that decides the predictions.
-Predictor load_predictor(const Path& file, std::span<const std::string> overrides,
-                         const DataReader& read_data, Provenance* provenance);
+LoadedModel load_model(const Path& file, std::span<const std::string> overrides,
+                       const DataReader& read_data, Provenance* provenance);
 
 /// The arguments of a command that runs one stored model.
 class ModelOptions {
@@ -25,7 +30,7 @@ class ModelOptions {
   const Path& weights() const { return weights_; }
   const std::vector<std::string>& overrides() const { return overrides_; }
 
-  /// As load_predictor.
+  /// As load_model.
   Predictor load(const DataReader& read_data = {}, Provenance* provenance = nullptr) const;
 
  private:

@@ -13,10 +13,16 @@ namespace pleat::cli {
 namespace {
 
 std::vector<Candidate> sample(Predictor& predictor, const TargetInput& input, int64_t seed) {
-  const Example* example = std::get_if<Example>(&input);
-  const std::vector<Prediction> predictions =
-      example != nullptr ? predictor.samples(*example, Seed(seed))
-                         : std::vector{predictor(std::get<Batch>(input), Seed(seed))};
+  const auto predict = [&]<typename Input>(const Input& each) {
+    if constexpr (std::is_same_v<Input, Batch>) {
+      return std::vector{predictor(each, Seed(seed))};
+    } else if constexpr (std::is_same_v<Input, MolecularInput>) {
+      return predictor.samples(each, *each.components, Seed(seed));
+    } else {
+      return predictor.samples(each, Seed(seed));
+    }
+  };
+  const std::vector<Prediction> predictions = std::visit(predict, input);
   std::vector<Candidate> candidates;
   std::ranges::transform(predictions, std::back_inserter(candidates), to_candidate);
   return candidates;
@@ -58,7 +64,7 @@ struct Predict {
   std::vector<Path> weights_files;
   Path out;
   TargetSources sources;
-  int64_t seed_count = 1;
+  std::optional<int64_t> seed_count;
   std::string recycles;
   std::string recycle_tolerance;
   std::string format = "cif";
@@ -67,10 +73,10 @@ struct Predict {
 
   void declare(CLI::App& parser) {
     parser
-        .add_option(
-            "inputs", words,
-            "FASTA, A3M or Stockholm files, folders of them, or features.npz; and key=value "
-            "settings: seed, device, predict.*, model.*, data.components")
+        .add_option("inputs", words,
+                    "FASTA, A3M, Stockholm or AlphaFold 3's JSON files, folders of them, or "
+                    "features.npz; and key=value "
+                    "settings: seed, device, predict.*, model.*, data.components")
         ->required();
     parser.add_option("--weights", weights_files, fmt::format("{}; may be repeated", kWeightsHelp))
         ->required()
@@ -149,9 +155,10 @@ struct Predict {
     LoadedWeights loaded{{{"pleat", PLEAT_VERSION},
                           {"--format", format},
                           {"--from-distogram", fmt::to_string(from_distogram)}}};
-    Predictor predictor = load_predictor(file, settings(), {}, &loaded.provenance);
+    auto [predictor, dictionary] = load_model(file, settings(), {}, &loaded.provenance);
     first_seed = std::stoll(loaded.provenance.extract("seed").mapped());
-    loaded.abilities = {predictor.takes_complexes(), predictor.templates_read()};
+    loaded.abilities = {predictor.takes_complexes(), predictor.templates_read(),
+                        predictor.takes_molecules(), dictionary};
     predictor.route = from_distogram ? Route::kDistogram : Route::kStructureModule;
     predictor.require_takes(file.native(), /*chains=*/1);
     loaded.sampler = std::bind_front(sample, predictor);
@@ -167,6 +174,12 @@ struct Predict {
       fail("{}: the model has no template stack, or predict.templates is 0; leave the option out",
            fitted.templates.hits.empty() ? "--template" : "--templates");
     }
+    for (const Abilities& abilities : weights.abilities()) {
+      if (abilities.takes_molecules && fitted.dictionary.empty()) {
+        fitted.takes_molecules = true;
+        fitted.dictionary = abilities.dictionary;
+      }
+    }
     return fitted;
   }
 
@@ -180,13 +193,18 @@ struct Predict {
     int64_t first_seed = 0;
     WeightsSets weights(weights_files, [&](const Path& file) { return load(file, first_seed); });
     PredictionJob job{.targets = find_targets(paths, sources_for(weights)),
-                      .seeds = std::vector<int64_t>(seed_count),
+                      .seeds = std::vector<int64_t>(seed_count.value_or(1)),
                       .out = out,
                       .extension = "." + format,
                       .relaxer = with_relaxation ? write_relaxed : nullptr,
                       .on_result = print_model};
     std::iota(job.seeds.begin(), job.seeds.end(), first_seed);
-    for (const Target& target : job.targets) {
+    const bool has_seed = std::ranges::any_of(
+        settings(), [](const std::string& setting) { return setting.starts_with("seed="); });
+    for (Target& target : job.targets) {
+      if (has_seed || seed_count) {
+        target.seeds.clear();
+      }
       if (from_distogram && target.chains.size() > 1) {
         fail("{}: '{}' has {} chains, but --from-distogram folds only one", target.file,
              target.name, target.chains.size());

@@ -1,0 +1,139 @@
+#include "loss/all_atom.h"
+
+#include "geometry/augmentation.h"
+#include "loss/lddt.h"
+#include "loss/symmetry.h"
+#include "tests/support/molecules.h"
+#include "tests/torch_support/tensors.h"
+
+namespace pleat {
+namespace {
+
+constexpr int64_t kResidues = 46;
+
+class AllAtom : public ::testing::Test {
+ protected:
+  Batch batch_of(const bio::Assembly& molecules, const Sampling& sampling = {}) const {
+    const Example example{.alignment = bio::single_sequence(molecules.molecules[0].sequence()),
+                          .assembly = molecules};
+    return make_batch(tokenize(example, components), {}, sampling);
+  }
+
+  /// As the file names them.
+  static Atoms named_truth(const Batch& batch) {
+    const AtomTruth& truth = *batch.atom_truth;
+    std::vector<float> values;
+    for (const int64_t place : atoms_of(truth.tokens, truth.cropped)) {
+      const bio::ModelAtom& atom = truth.tokens.atoms[place];
+      values.insert(values.end(), atom.position.begin(), atom.position.end());
+      values.push_back(atom.is_resolved ? 1 : 0);
+    }
+    const Tensor rows = torch::tensor(values).view({-1, 4});
+    return {rows.slice(1, 0, 3), rows.select(1, 3)};
+  }
+
+  /// The same molecules, with the acetates and some equivalent atoms under each other's names.
+  bio::Assembly renamed() const {
+    bio::Assembly other = assembly;
+    std::swap(other.molecules[1].residues, other.molecules[2].residues);
+    const auto exchange = [](bio::Monomer& residue, const char* first, const char* second) {
+      const auto named = [&](const char* name) {
+        return std::ranges::find(residue.atoms, name, &bio::NamedAtom::name);
+      };
+      std::swap(named(first)->position, named(second)->position);
+    };
+    exchange(other.molecules[1].residues[0], "O1", "O2");
+    exchange(other.molecules[0].residues[42], "OD1", "OD2");
+    return other;
+  }
+
+  testing::Scratch scratch;
+  bio::Assembly assembly = testing::crambin_with_acetates();
+  bio::Components components{scratch.write("ccd.cif", testing::kAcetateDictionary),
+                             bio::wanted_components(assembly, "test")};
+};
+
+TEST_F(AllAtom, ALigandHasATokenForEachAtomAndOneReferenceSpace) {
+  const Batch batch = batch_of(assembly);
+  const TokenFeatures& tokens = batch.tokens.value();
+  EXPECT_EQ(batch.residues.count(), kResidues + 8);
+  EXPECT_EQ(tokens.is_ligand.sum().item<float>(), 8);
+  EXPECT_EQ(tokens.bonds.size(0), 6);
+  EXPECT_EQ(batch.atoms.value().space.max().item<int64_t>() + 1, kResidues + 2);
+  EXPECT_TRUE(
+      batch.residues.copy.slice(0, kResidues).equal(torch::tensor({0, 0, 0, 0, 1, 1, 1, 1})));
+  EXPECT_FALSE(batch.residues.index.slice(0, kResidues).any().item<bool>());
+}
+
+TEST_F(AllAtom, ACropHasAllOfALigandOrNone) {
+  std::set<float> counts;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    const Batch batch = batch_of(assembly, {.seed = Seed(seed), .crop_size = 14});
+    const auto atoms = batch.tokens.value().is_ligand.sum().item<float>();
+    EXPECT_LE(batch.residues.count(), 14);
+    EXPECT_EQ(batch.tokens.value().bonds.size(0), atoms / 4 * 3);
+    counts.insert(atoms);
+  }
+  EXPECT_THAT(counts, ::testing::ElementsAre(0, 4, 8));
+}
+
+TEST_F(AllAtom, TheTruthTakesThePredictionsNamesForMoleculesAndAtoms) {
+  const Batch batch = batch_of(assembly);
+  const Atoms wanted = named_truth(batch_of(renamed()));
+  ASSERT_FALSE(wanted.positions.equal(named_truth(batch).positions));
+  const Tensor predicted =
+      centre_and_move(wanted.positions.unsqueeze(0), wanted.mask, 1, Seed(3))[0];
+  const Atoms matched =
+      loss::matching_truth(predicted, batch.tokens.value().center, *batch.atom_truth);
+  EXPECT_TRUE(matched.positions.equal(wanted.positions));
+}
+
+TEST_F(AllAtom, ALigandThatIsBondedToAChainKeepsItsPlace) {
+  const Atoms swapped = named_truth(batch_of(renamed()));
+  assembly.add_link({0, 5, "OG"}, {1, 0, "C2"});
+  const Batch batch = batch_of(assembly);
+  const Tensor matched =
+      loss::matching_truth(swapped.positions, batch.tokens.value().center, *batch.atom_truth)
+          .positions;
+  EXPECT_TRUE(matched[-1].equal(named_truth(batch).positions[-1]));
+}
+
+TEST_F(AllAtom, TheLossDoesNotDependOnHowEquivalentAtomsAreNamed) {
+  ModelConfig config;
+  Settings(config).parse(R"(
+      {multimer: true, head: diffusion, pair_channels: 8, single_channels: 8,
+       templates: {enabled: false},
+       atom_encoder: {enabled: true, token_channels: 8, channels: 16, blocks: 1},
+       extra_msa: {blocks: 1}, evoformer: {blocks: 1, msa_channels: 8},
+       confidence: {evoformer: {blocks: 1, msa_channels: 8}},
+       diffusion: {conditioning: {single_channels: 8, pair_channels: 8}, atom_decoder_blocks: 1,
+                   atom_encoder: {channels: 16, blocks: 1},
+                   transformer: {channels: 16, blocks: 1, heads: 2}}})",
+                         "test");
+  AlphaFold model = testing::random_model(config);
+  const torch::NoGradGuard no_gradients;
+  const LossConfig weights{.min_resolution = 0, .diffusion = {.samples = 2, .rollout_steps = 3}};
+  const auto loss_of = [&](const bio::Assembly& truth) {
+    const Batch batch = batch_of(truth);
+    return all_atom_loss(*model, model(batch, 0, Context()), batch, weights, Seed(1), {})
+        .total.item<double>();
+  };
+  const double loss = loss_of(assembly);
+  EXPECT_NEAR(loss_of(renamed()), loss, 1e-5 * loss);
+  assembly.molecules[1] = testing::acetate("X", {90, 0, 0});
+  EXPECT_GT(std::abs(loss_of(assembly) - loss), 1e-3 * loss);
+}
+
+TEST(LddtAgainst, CountsPartnersWithin15AndNucleotidesWithin30) {
+  const auto on_a_line = [](const std::vector<float>& x) {
+    return torch::tensor(x).outer(torch::tensor({1.F, 0.F, 0.F}));
+  };
+  const Atoms truth{on_a_line({0, 10, 20, 25}), torch::ones({4})};
+  // The first point is 3 Å off for the protein at 10, and 0.7 Å for the nucleotide at 25.
+  const Tensor lddt = loss::lddt_against(on_a_line({0, 13, 90, 25.7}), truth,
+                                         torch::tensor({1, 2, 3}), torch::tensor({0.F, 0.F, 1.F}));
+  EXPECT_FLOAT_EQ(lddt[0].item<float>(), (0.25 + 0.75) / 2);
+}
+
+}  // namespace
+}  // namespace pleat
