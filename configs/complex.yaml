@@ -45,6 +45,7 @@ predict:
 loss:
   backbone_fape: 1
   interface_fape: 1
+  centre_of_mass: 4  # With much less, identical chains fold on top of each other and stay there.
   sidechain_fape: 1
   smooth_lddt: 2
   distogram: 0.5
@@ -52,7 +53,7 @@ loss:
   masked_msa: 0
   violation: 0
 train:
-  steps: 800
+  steps: 700
   max_recycles: 0
   clamped_fraction: 0
   optimizer: soap
@@ -62,7 +63,7 @@ train:
   epsilon: 1e-8
   warmup_steps: 50
   decay_start: 500
-  decay_steps: 300
+  decay_steps: 200
   final_rate_factor: 0.02
   average_decay: 0.95
   validate_every: 100

@@ -2,10 +2,11 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # Suites whose names start with "Shared" read the folder that PLEAT_TEST_DATA names, and suites
-# whose names start with "Long" take minutes. Each kind is registered only on request.
+# whose names start with "Long" take minutes. Each kind is registered only on request, and
+# "LongShared" is of both kinds.
 set(excluded "")
 if(NOT IS_DIRECTORY "$ENV{PLEAT_TEST_DATA}")
-  string(APPEND excluded ":Shared*")
+  string(APPEND excluded ":Shared*:LongShared*")
 endif()
 if(NOT "$ENV{PLEAT_LONG_TESTS}")
   string(APPEND excluded ":Long*")
