@@ -28,7 +28,7 @@ model:
     pae_bins: {count: 32}
   diffusion:
     # A sample's hand is decided above 100 Å of noise, which AlphaFold 3's levels seldom reach.
-    noise: {log_mean: -0.2, log_deviation: 2}
+    noise: {log_mean: -0.8, log_deviation: 2}
     conditioning: {single_channels: 64, pair_channels: 16, noise_channels: 64, transition_factor: 1}
     atom_encoder: {channels: 64, pair_channels: 8, blocks: 1, heads: 4}
     transformer: {channels: 128, blocks: 3, heads: 4}
@@ -40,20 +40,23 @@ predict:
   corrupted_fraction: 0
   sampler: {steps: 100}
 loss:
-  diffusion: {samples: 12, rollout_steps: 6, mse: 10, bond: 0.2}
+  diffusion: {samples: 8, rollout_steps: 6, mse: 6, bond: 0.2}
+  plddt: 0.3
+  pae: 0.3
   masked_msa: 0
   min_resolution: 0
   max_resolution: 4
 train:
-  steps: 600
+  steps: 1500
   max_recycles: 0
   optimizer: soap
   learning_rate: 3e-3
   beta1: 0.95
   beta2: 0.99
   epsilon: 1e-8
+  clip_norm: 10
   warmup_steps: 50
-  decay_start: 300
-  decay_steps: 300
+  decay_start: 800
+  decay_steps: 700
   final_rate_factor: 0.02
   average_decay: 0.99

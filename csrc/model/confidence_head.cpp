@@ -1,6 +1,13 @@
 #include "model/confidence_head.h"
 
+#include "geometry/rigid.h"
+
 namespace pleat {
+namespace {
+
+constexpr double kNeighborhood = 15;  ///< Å, as in lDDT
+
+}  // namespace
 
 ConfidenceHeadImpl::ConfidenceHeadImpl(const ConfidenceConfig& config, const HeadsConfig& heads,
                                        int64_t input_channels, Trunk<int64_t> trunk)
@@ -14,9 +21,10 @@ ConfidenceHeadImpl::ConfidenceHeadImpl(const ConfidenceConfig& config, const Hea
       single_(register_module("single", Linear(trunk.single, config.evoformer.msa_channels))),
       evoformer_(register_module("evoformer", Evoformer(config.evoformer, trunk.pair,
                                                         Queries::kPerSequence, Variant::kMonomer))),
-      single_norm_(register_module("single_norm", LayerNorm(config.evoformer.msa_channels))),
+      single_norm_(
+          register_module("single_norm", LayerNorm(config.evoformer.msa_channels + trunk.pair))),
       pair_norm_(register_module("pair_norm", LayerNorm(trunk.pair))),
-      plddt_(register_module("plddt", Linear(config.evoformer.msa_channels,
+      plddt_(register_module("plddt", Linear(config.evoformer.msa_channels + trunk.pair,
                                              kMostAtomsInToken * heads.plddt_bins, Init::kZero))),
       pae_(register_module("pae", Linear(trunk.pair, heads.pae_bins.count, Init::kZero))) {}
 
@@ -35,12 +43,19 @@ ConfidenceLogits ConfidenceHeadImpl::forward(const DiffusionInputs& inputs,
   const MsaAndPair state = evoformer_(MsaAndPair{single.unsqueeze(0), pair},
                                       MsaAndPair{mask.unsqueeze(0), mask.outer(mask)}, context);
 
-  const Tensor by_slot = plddt_->after(single_norm_, state.msa[0].to(torch::kFloat32), context)
-                             .unflatten(1, {kMostAtomsInToken, -1});
+  // Pairs reach the single representation only as attention biases, which a shallow stack learns to
+  // ignore. So pLDDT also reads the mean pair over a token's neighbours in the sample.
+  const Tensor judged = pair_norm_(state.pair.to(torch::kFloat32), context);
+  const Tensor is_near =
+      (squared_distances(representatives) < kNeighborhood * kNeighborhood) * mask;
+  const Tensor surroundings =
+      (is_near / is_near.sum(1, true).clamp_min(1)).unsqueeze(1).bmm(judged).squeeze(1);
+  const Tensor by_token = torch::cat({state.msa[0].to(torch::kFloat32), surroundings}, -1);
+  const Tensor by_slot =
+      plddt_->after(single_norm_, by_token, context).unflatten(1, {kMostAtomsInToken, -1});
   return {.plddt = by_slot.flatten(0, 1).index_select(
               0, inputs.atoms.token * kMostAtomsInToken + tokens.slot),
-          .pae = {pae_->after(pair_norm_, state.pair.to(torch::kFloat32), context),
-                  pae_bins_.class_edges(pair.device())}};
+          .pae = {pae_(judged, context), pae_bins_.class_edges(pair.device())}};
 }
 
 }  // namespace pleat
