@@ -7,23 +7,23 @@ import cases
 import torch
 import torch_timing
 
-ATOMS_PER_TOKEN = 8
-
 
 def command_line() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", choices=list(atom_peers.PEERS), default="openfold3")
     parser.add_argument("--atoms", type=cases.positive, default=4096)
     parser.add_argument("--no-trunk", action="store_true", help="no trunk or noisy positions")
-    torch_timing.add_options(parser)
+    cases.add_clock_options(parser)
+    torch_timing.add_compile_option(parser)
     return parser.parse_args()
 
 
 def main() -> None:
     options = command_line()
-    torch_timing.start(options)
+    torch_timing.start(options.threads)
+    torch.set_default_device(options.device)
     sizes = atom_peers.Sizes(False, token_channels=384) if options.no_trunk else atom_peers.Sizes()
-    token = torch.arange(options.atoms) // ATOMS_PER_TOKEN
+    token = torch.arange(options.atoms) // cases.ATOMS_PER_TOKEN
     inputs = atom_peers.random_inputs(sizes, token, space=token)
     encoder, arguments = atom_peers.PEERS[options.peer](sizes, inputs)
     atom_peers.randomize(encoder)
@@ -35,7 +35,7 @@ def main() -> None:
             tokens = forward(**arguments)[0]
         torch.autograd.grad(tokens, variables, torch.ones_like(tokens))
 
-    torch_timing.report(options, run, encoder.parameters())
+    torch_timing.report(options, cases.Workload(run, sum(x.numel() for x in encoder.parameters())))
 
 
 if __name__ == "__main__":

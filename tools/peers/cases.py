@@ -16,6 +16,8 @@ LEARNING_RATE = 1e-3
 ADAM_EPSILON = 1e-6
 AVERAGE_DECAY = 0.999
 
+ATOMS_PER_TOKEN = 8
+
 # The chain that `sample` starts from.
 SAMPLE_RESIDUES = 300
 SAMPLE_ALIGNMENT_ROWS = 2048
@@ -88,15 +90,19 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def add_clock_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--repeats", type=positive, default=3, help="timed runs after warm-up")
+
+
 def command_line(description: str | None, names: Iterable[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("case", choices=list(names))
     parser.add_argument("--residues", type=positive)
     parser.add_argument("--blocks", type=positive, help="depth of the Evoformer")
     parser.add_argument("--width", type=positive, help="pair channels; the others follow")
-    parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--repeats", type=positive, default=3, help="timed runs after warm-up")
+    add_clock_options(parser)
     parser.add_argument("--recompute", action="store_true", help="in steps, to save memory")
     parser.add_argument("--chunk", type=positive, help="rows that a prediction takes at a time")
     return parser
@@ -144,6 +150,6 @@ def peak_resident_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 
-def report(case: Case, seconds: float, peak_bytes: int, parameters: int) -> None:
-    figures = {"seconds": seconds / len(case.recycles), "peak_mib": peak_bytes / 2**20}
+def report(seconds: float, peak_bytes: int, parameters: int) -> None:
+    figures = {"seconds": seconds, "peak_mib": peak_bytes / 2**20}
     print(json.dumps({**figures, "parameters": parameters}))

@@ -37,7 +37,7 @@ OPENFOLD = ("torch_python", "openfold", "time_openfold.py")
 JAX = ("jax_python", "alphafold.model.modules", "time_jax.py")
 ATOMS = ("torch_python", "openfold3", "atom_encoder.py")
 OPENFOLD3 = ("torch_python", "openfold3", "time_diffusion.py", DIFFUSION_CASES)
-PROTENIX = ("torch_python", "protenix", "time_diffusion.py", DIFFUSION_CASES)
+PROTENIX = ("torch_python", "protenix, rdkit", "time_diffusion.py", DIFFUSION_CASES)
 PEERS = {
     "openfold": Peer("OpenFold", *OPENFOLD, frozenset(cases.CASES)),
     "openfold-compiled": Peer("OpenFold, compiled", *OPENFOLD, MODEL_CASES, ("--compile",)),
@@ -81,13 +81,16 @@ def case_options(case: str, options: argparse.Namespace) -> list[str]:
 def commands(case: str, options: argparse.Namespace) -> dict[str, list[str]]:
     """The command of each contender, by title."""
     shared = case_options(case, options)
-    found = {PLEAT: [options.pleat, "bench", case, "--json", *shared]}
+    # As the peers: by itself Pleat predicts in float32.
+    precision = ["--precision=bfloat16"] if options.device == "cuda" else []
+    found = {PLEAT: [options.pleat, "bench", case, "--json", *precision, *shared]}
     for peer in (PEERS[name] for name in options.peers if case in PEERS[name].cases):
         python = vars(options)[peer.interpreter]
         if subprocess.run([python, "-c", f"import {peer.package}"], capture_output=True).returncode:
             print(f"{peer.title} is left out: {python} cannot import it", file=sys.stderr)
             continue
-        own = [] if case == ATOM_ENCODER else [case, *shlex.split(options.peer_options)]
+        own = [] if case == ATOM_ENCODER else [case]
+        own += shlex.split(options.peer_options) if case in cases.CASES else []
         found[peer.title] = [python, str(FOLDER / peer.script), *peer.flags, *own, *shared]
     return found
 

@@ -17,7 +17,6 @@ from atom_peers import Inputs
 from diffusion_peers import DATA_DEVIATION, Sizes
 from torch import Tensor
 
-ATOMS_PER_TOKEN = 8
 TOKEN_SPACING = 5.2  # Å
 SAMPLES = {"diffusion": 4, "diffusion-sampling": 5}
 
@@ -138,17 +137,19 @@ def command_line() -> argparse.Namespace:
     parser.add_argument("--blocks", type=cases.positive, default=Sizes.blocks, help="of tokens")
     parser.add_argument("--samples", type=cases.positive)
     parser.add_argument("--steps", type=cases.positive, default=4, help="of the sampler")
-    torch_timing.add_options(parser)
+    cases.add_clock_options(parser)
+    torch_timing.add_compile_option(parser)
     return parser.parse_args()
 
 
 def main() -> None:
     options = command_line()
-    torch_timing.start(options)
+    torch_timing.start(options.threads)
+    torch.set_default_device(options.device)
     training = options.case == "diffusion"
     samples = options.samples or SAMPLES[options.case]
     sizes = Sizes(blocks=options.blocks)
-    token = torch.arange(options.atoms) // ATOMS_PER_TOKEN
+    token = torch.arange(options.atoms) // cases.ATOMS_PER_TOKEN
     inputs = diffusion_peers.random_inputs(sizes, token, token, samples)
     # Both peers take longer to draw their first weights, which are replaced, than to run.
     no_draws = mock.patch("scipy.stats.truncnorm.rvs", lambda size, **_: np.zeros(size, np.float32))
@@ -171,7 +172,7 @@ def main() -> None:
         if training:
             torch.autograd.grad(result, parameters + trunk)
 
-    torch_timing.report(options, run, parameters)
+    torch_timing.report(options, cases.Workload(run, sum(x.numel() for x in parameters)))
 
 
 if __name__ == "__main__":

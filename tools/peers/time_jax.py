@@ -272,7 +272,7 @@ def main() -> None:
         peak_bytes = jax.devices()[0].memory_stats()["peak_bytes_in_use"]
     else:
         peak_bytes = cases.peak_resident_bytes()
-    cases.report(case, seconds, peak_bytes, workload.parameters)
+    cases.report(seconds / len(case.recycles), peak_bytes, workload.parameters)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import argparse
 
 import cases
 import openfold_softmax
-import torch
+import torch_timing
 from cases import Case, Workload
 
 
@@ -26,26 +26,11 @@ def build(case: Case, options: argparse.Namespace) -> Workload:
 
 def main() -> None:
     parser = cases.command_line(__doc__, cases.CASES)
-    parser.add_argument("--compile", action="store_true", help="use torch.compile")
+    torch_timing.add_compile_option(parser)
     options = parser.parse_args()
-    cases.keep_freed_memory()
-    torch.set_flush_denormal(True)
-    torch.set_num_threads(1 if options.case == "sample" else options.threads)
-    torch.manual_seed(0)
-
-    case, on_gpu = cases.chosen_case(options), options.device == "cuda"
-    workload = build(case, options)
-
-    def run() -> None:
-        workload.run()
-        if on_gpu:
-            torch.cuda.synchronize()
-
-    if options.compile:
-        cases.compile_first(run)
-    seconds = cases.median_seconds(run, options.repeats)
-    peak_bytes = torch.cuda.max_memory_allocated() if on_gpu else cases.peak_resident_bytes()
-    cases.report(case, seconds, peak_bytes, workload.parameters)
+    torch_timing.start(1 if options.case == "sample" else options.threads)
+    case = cases.chosen_case(options)
+    torch_timing.report(options, build(case, options), steps=len(case.recycles))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import cases
 import torch
+import torch_timing
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -59,31 +60,24 @@ LAYERS: dict[str, Callable[[int], nn.Module]] = {
 
 def main() -> None:
     parser = cases.command_line(__doc__, LAYERS)
-    parser.add_argument("--compile", action="store_true", help="use torch.compile")
+    torch_timing.add_compile_option(parser)
     options = parser.parse_args()
-    case, device = cases.chosen_case(options), torch.device(options.device)
-    cases.keep_freed_memory()
-    torch.set_num_threads(options.threads)
-
-    on_gpu = device.type == "cuda"
+    torch_timing.start(options.threads)
+    case, device = cases.chosen_case(options), options.device
     layer = LAYERS[options.case](case.pair_width).to(device)
     weights = list(layer.parameters())
     forward = torch.compile(layer) if options.compile else layer
-    dtype = torch.bfloat16 if on_gpu else torch.float32
+    dtype = torch.bfloat16 if device == "cuda" else torch.float32
     mask = torch.ones(case.residues, case.residues, device=device, dtype=dtype)
     pair = torch.randn(*mask.shape, case.pair_width, device=device, dtype=dtype, requires_grad=True)
     upstream = torch.randn_like(pair)
 
     def run() -> None:
-        with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu):
+        with torch_timing.mixed_precision(options):
             output = forward(pair, mask)
         torch.autograd.grad(output, [pair, *weights], upstream)
-        torch.get_device_module(device).synchronize()
 
-    cases.compile_first(run)
-    seconds = cases.median_seconds(run, options.repeats)
-    peak = torch.cuda.max_memory_allocated() if on_gpu else cases.peak_resident_bytes()
-    cases.report(case, seconds, peak, sum(weight.numel() for weight in weights))
+    torch_timing.report(options, cases.Workload(run, sum(weight.numel() for weight in weights)))
 
 
 if __name__ == "__main__":

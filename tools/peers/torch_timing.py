@@ -1,26 +1,20 @@
-"""The options and the clock of the scripts that time OpenFold3 and Protenix."""
+"""The settings and the clock of the scripts that time a peer in PyTorch."""
 
 import argparse
-import os
-from collections.abc import Callable, Iterable
 
 import cases
 import torch
+from cases import Workload
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_compile_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--compile", action="store_true", help="use torch.compile")
-    parser.add_argument("--threads", type=cases.positive, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--repeats", type=cases.positive, default=3, help="timed runs")
 
 
-def start(options: argparse.Namespace) -> None:
-    """Tensors are made on the chosen device from here until `report`."""
+def start(threads: int) -> None:
     cases.keep_freed_memory()
     torch.set_flush_denormal(True)
-    torch.set_num_threads(options.threads)
-    torch.set_default_device(options.device)
+    torch.set_num_threads(threads)
     torch.manual_seed(0)
 
 
@@ -28,14 +22,13 @@ def mixed_precision(options: argparse.Namespace) -> torch.autocast:
     return torch.autocast("cuda", torch.bfloat16, enabled=options.device == "cuda")
 
 
-def report(
-    options: argparse.Namespace, run: Callable[[], None], parameters: Iterable[torch.Tensor]
-) -> None:
+def report(options: argparse.Namespace, workload: Workload, steps: int = 1) -> None:
+    """Prints the time of one of the `steps` that a run takes."""
     torch.set_default_device(None)  # while set, it slows every call
     on_gpu = options.device == "cuda"
 
     def run_to_end() -> None:
-        run()
+        workload.run()
         if on_gpu:
             torch.cuda.synchronize()
 
@@ -43,4 +36,4 @@ def report(
         cases.compile_first(run_to_end)
     seconds = cases.median_seconds(run_to_end, options.repeats)
     peak_bytes = torch.cuda.max_memory_allocated() if on_gpu else cases.peak_resident_bytes()
-    cases.report(cases.Case(), seconds, peak_bytes, sum(x.numel() for x in parameters))
+    cases.report(seconds / steps, peak_bytes, workload.parameters)
