@@ -201,7 +201,7 @@ class SplitsBuilder {
   }
 
   void note_training_chain(const Finding& finding, const SetConfig& config, bool is_main) {
-    const bool is_aligned = !finding.files.alignments.empty();
+    const bool is_aligned = !finding.files.is_unaligned();
     note_components(finding);
     fingerprint_ = fingerprint_.at(finding.files.id).at(finding.summary.sequence).at(is_aligned);
     unaligned_ += is_aligned ? 0 : 1;

@@ -34,7 +34,7 @@ class CroppedTokens {
     const auto flags = [&](const auto& holds) { return for_each(holds).to(torch::kFloat32); };
     const auto frame_atom = [&](int corner) {
       return for_each([&](const auto& token) {
-        return places_[token.frame ? token.frame->at(corner) : token.center];
+        return places_[token.frame ? token.frame->at(corner) : token.centre];
       });
     };
     return {
@@ -42,7 +42,7 @@ class CroppedTokens {
         .index = torch::tensor(std::vector(columns_.begin(), columns_.end())),
         .is_nucleotide = flags([](const auto& token) { return token.type >= bio::kFirstRnaClass; }),
         .is_ligand = flags([&](const auto& token) { return !molecule_of(token).is_polymer(); }),
-        .center = for_each([&](const auto& token) { return places_[token.center]; }),
+        .centre = for_each([&](const auto& token) { return places_[token.centre]; }),
         .representative =
             for_each([&](const auto& token) { return places_[token.representative]; }),
         .frame = torch::stack({frame_atom(0), frame_atom(1), frame_atom(2)}, 1),

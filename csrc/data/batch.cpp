@@ -21,9 +21,9 @@ std::vector<Tensor*> Batch::tensors() {
     add(position, element, charge, name, mask, space, token);
   }
   if (tokens) {
-    auto& [type, index, nucleotide, ligand, center, representative, frame, has_frame, bonds, slot] =
+    auto& [type, index, nucleotide, ligand, centre, representative, frame, has_frame, bonds, slot] =
         *tokens;
-    add(type, index, nucleotide, ligand, center, representative, frame, has_frame, bonds, slot);
+    add(type, index, nucleotide, ligand, centre, representative, frame, has_frame, bonds, slot);
   }
   std::erase_if(all, [](const Tensor* tensor) { return !tensor->defined(); });
   return all;

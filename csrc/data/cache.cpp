@@ -4,8 +4,8 @@
 #include <fstream>
 
 #include <sys/stat.h>
-#include <zlib.h>
 
+#include "base/checksum.h"
 #include "base/disk_error.h"
 #include "base/random.h"
 #include "data/record.h"
@@ -32,7 +32,7 @@ static auto fields(Chain& chain) {
 static auto fields(Example& example) {
   auto& [name, alignment, templates, structure, resolution, release_date, chains, row_entities,
          structure_file, assembly] = example;
-  return std::tie(name, alignment, structure, resolution, release_date, assembly);
+  return std::tie(name, alignment, structure, resolution, release_date);
 }
 
 namespace {
@@ -67,10 +67,6 @@ uint64_t stamp_of(std::span<const Path> files) {
     }
   }
   return stamp.value();
-}
-
-uint32_t checksum_of(std::string_view bytes, uint32_t start) {
-  return crc32_z(start, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 CacheEntry::CacheEntry(std::string_view id, const std::vector<Path>& sources)

@@ -5,15 +5,13 @@
 namespace pleat {
 
 /// Raise this when a record's layout, or what a reader makes of a file, changes.
-inline constexpr int kCacheVersion = 7;
+inline constexpr int kCacheVersion = 8;
 
 /// Where parsed chains and the indexes of data folders are kept.
 inline Path chain_cache() { return cache_folder() / "chains"; }
 
 /// A number that changes whenever one of the files does, or appears or vanishes.
 uint64_t stamp_of(std::span<const Path> files);
-
-uint32_t checksum_of(std::string_view bytes, uint32_t start = 0);
 
 /// A file in the cache with a parsed chain, or a part of one. It is valid while none of the files
 /// that it was read from changes.

@@ -8,9 +8,25 @@
 namespace pleat {
 namespace {
 
-/// The entry with the ids of a file's chains, under an id that no chain has.
-CacheEntry list_of_chains(const Path& structure) {
-  return {std::string(1, kChainSeparator), {structure}};
+/// What the cache has of a structure file besides its chains, under ids that no chain has.
+constexpr std::string_view kChainIds = "\tids";
+constexpr std::string_view kAssembly = "\tassembly";
+
+Example to_example(const bio::Chain& chain, const bio::Structure& structure, const Path& file) {
+  return {.structure = chain,
+          .resolution = structure.resolution,
+          .release_date = structure.release_date,
+          .structure_file = file};
+}
+
+/// `ids_entry` was made before the file was parsed.
+void cache_chains(const bio::Structure& structure, const Path& file, const CacheEntry& ids_entry) {
+  std::vector<std::string> ids;
+  for (const bio::Chain& chain : structure.chains) {
+    ids.push_back(chain.id);
+    ids_entry.sibling(chain.id).write(to_example(chain, structure, file));
+  }
+  ids_entry.write_bytes(to_bytes(std::move(ids)));
 }
 
 bio::Alignment read_own_alignment(const ChainFiles& files, const std::string& sequence,
@@ -51,7 +67,7 @@ bio::Alignment load_alignment(const ChainFiles& files, const std::string& sequen
 
 std::vector<Path> ChainFiles::sources() const {
   std::vector<Path> files = alignments;
-  for (const ChainFiles& each : members.empty() ? std::span(this, 1) : std::span(members)) {
+  for (const ChainFiles& each : chains()) {
     if (each.pairing) {
       files.push_back(*each.pairing);
     }
@@ -88,54 +104,60 @@ Example ChainFiles::load() const {
   return example;
 }
 
-std::vector<Example> parse_chains(const Path& structure) {
-  const CacheEntry before_parsing = list_of_chains(structure);
-  bio::Structure parsed = bio::read_structure(structure);
-  if (parsed.chains.empty()) {
-    fail("{}: holds no protein chain", structure);
+bio::Structure parse_structure(const Path& file) {
+  const CacheEntry ids(kChainIds, {file});
+  bio::Structure structure = bio::read_structure(file);
+  if (structure.chains.empty()) {
+    fail("{}: holds no protein chain", file);
   }
-  std::vector<Example> examples;
-  std::vector<std::string> ids;
-  for (bio::Chain& chain : parsed.chains) {
-    const CacheEntry entry = before_parsing.sibling(chain.id);
-    ids.push_back(chain.id);
-    examples.push_back({.structure = std::move(chain),
-                        .resolution = parsed.resolution,
-                        .release_date = parsed.release_date,
-                        .structure_file = structure});
-    entry.write(examples.back());
-  }
-  before_parsing.write_bytes(to_bytes(std::move(ids)));
-  return examples;
+  cache_chains(structure, file, ids);
+  return structure;
 }
 
-Example load_chain(const Path& structure, const std::string& chain) {
-  if (std::optional<Example> cached = CacheEntry(chain, {structure}).read()) {
-    cached->structure_file = structure;
+bio::Entry parse_entry(const Path& file) {
+  const CacheEntry ids(kChainIds, {file});
+  bio::Entry entry = bio::read_entry(file);
+  if (entry.assembly.molecules.empty()) {
+    fail("{}: holds no protein, nucleic acid or ligand", file);
+  }
+  if (!entry.structure.chains.empty()) {
+    cache_chains(entry.structure, file, ids);
+  }
+  ids.sibling(kAssembly).write_bytes(to_bytes(entry.assembly));
+  return entry;
+}
+
+Example load_chain(const Path& file, const std::string& chain) {
+  if (std::optional<Example> cached = CacheEntry(chain, {file}).read()) {
+    cached->structure_file = file;
     return std::move(*cached);
   }
-  for (Example& example : parse_chains(structure)) {
-    if (example.structure.value().id == chain) {
-      return std::move(example);
-    }
+  const bio::Structure structure = parse_structure(file);
+  const auto found = std::ranges::find(structure.chains, chain, &bio::Chain::id);
+  if (found == structure.chains.end()) {
+    fail("{}: no longer has a protein chain {}", file, chain);
   }
-  fail("{}: no longer has a protein chain {}", structure, chain);
+  return to_example(*found, structure, file);
 }
 
-bio::Structure load_structure(const Path& structure) {
-  std::vector<Example> chains;
-  if (const std::optional<std::string> ids = list_of_chains(structure).read_bytes()) {
-    for (const std::string& id : from_bytes<std::vector<std::string>>(*ids)) {
-      chains.push_back(load_chain(structure, id));
-    }
-  } else {
-    chains = parse_chains(structure);
+bio::Structure load_structure(const Path& file) {
+  const std::optional<std::string> ids = CacheEntry(kChainIds, {file}).read_bytes();
+  if (!ids) {
+    return parse_structure(file);
   }
-  bio::Structure whole{.resolution = chains[0].resolution, .release_date = chains[0].release_date};
-  for (Example& chain : chains) {
-    whole.chains.push_back(std::move(chain.structure.value()));
+  bio::Structure structure;
+  for (const std::string& id : from_bytes<std::vector<std::string>>(*ids)) {
+    Example chain = load_chain(file, id);
+    structure.chains.push_back(std::move(chain.structure.value()));
+    structure.resolution = chain.resolution;
+    structure.release_date = chain.release_date;
   }
-  return whole;
+  return structure;
+}
+
+bio::Assembly load_assembly(const Path& file) {
+  const std::optional<std::string> bytes = CacheEntry(kAssembly, {file}).read_bytes();
+  return bytes ? from_bytes<bio::Assembly>(*bytes) : parse_entry(file).assembly;
 }
 
 }  // namespace pleat

@@ -24,6 +24,12 @@ struct ChainFiles {
   std::vector<ChainFiles> members;
   bool has_assembly = false;  ///< Whether an entry is loaded with all its molecules
 
+  /// The members or, if there are none, this.
+  std::span<const ChainFiles> chains() const {
+    return members.empty() ? std::span(this, 1) : std::span(members);
+  }
+  /// Whether it has protein, and no alignment for any of it.
+  bool is_unaligned() const { return alignments.empty() && chain != kNoProtein; }
   /// All alignments, its members' too.
   std::vector<Path> sources() const;
   /// Takes from `other` the alignments, the pairing and the templates, each if it has none.
@@ -34,12 +40,14 @@ struct ChainFiles {
   Example load() const;
 };
 
-/// Parses a file and caches all its protein chains, each with no alignment. It has at least one.
-std::vector<Example> parse_chains(const Path& structure);
+/// Parses a file and caches all its protein chains. It has at least one.
+bio::Structure parse_structure(const Path& file);
+/// The same with its assembly, which has at least one molecule, be it protein or not.
+bio::Entry parse_entry(const Path& file);
 
-/// One chain of a file, as parse_chains gives it, from the cache if it is there.
-Example load_chain(const Path& structure, const std::string& chain);
-/// All its protein chains.
-bio::Structure load_structure(const Path& structure);
+/// Each of these is from the cache if it is there. The chain has no alignment.
+Example load_chain(const Path& file, const std::string& chain);
+bio::Structure load_structure(const Path& file);
+bio::Assembly load_assembly(const Path& file);
 
 }  // namespace pleat

@@ -20,8 +20,7 @@ struct TemplateRules {
 struct TemplateTally {
   int64_t chains = 0;  ///< That have a mapping or hits
   int64_t served = 0;  ///< Of those, the chains that get a template
-  int64_t unread =
-      0;  ///< Of those, the chains with hits in a folder that has no structures for them
+  int64_t unread = 0;  ///< Of those, the chains with hits but no structures for them
   int64_t used = 0;
   int64_t skipped = 0;
   bio::TemplatesLeftOut left_out;

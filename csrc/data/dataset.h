@@ -8,9 +8,8 @@ namespace pleat {
 using Dataset = std::vector<ChainFiles>;
 
 inline int64_t count_unaligned(const Dataset& dataset) {
-  return std::ranges::count_if(dataset, [](const ChainFiles& chain) {
-    return chain.fault.empty() && chain.alignments.empty();
-  });
+  return std::ranges::count_if(
+      dataset, [](const ChainFiles& chain) { return chain.fault.empty() && chain.is_unaligned(); });
 }
 
 }  // namespace pleat

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "data/cache.h"
 #include "data/complex.h"
 
 namespace pleat {
@@ -42,16 +41,6 @@ Example load_proteins(const ChainFiles& entry) {
 }
 
 }  // namespace
-
-bio::Assembly load_assembly(const Path& structure) {
-  const CacheEntry entry(kNoProtein, {structure});
-  std::optional<Example> cached = entry.read();
-  if (!cached) {
-    cached = {.assembly = bio::read_assembly(structure)};
-    entry.write(*cached);
-  }
-  return std::move(cached->assembly.value());
-}
 
 Example load_entry(const ChainFiles& entry) {
   Example example = entry.members.empty() ? Example{entry.id} : load_proteins(entry);

@@ -8,7 +8,4 @@ namespace pleat {
 /// the templates of the first chain of its sequence that has any.
 Example load_entry(const ChainFiles& entry);
 
-/// All the molecules of a structure file, from the cache unless it has changed.
-bio::Assembly load_assembly(const Path& structure);
-
 }  // namespace pleat

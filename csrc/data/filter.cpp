@@ -25,7 +25,7 @@ std::string_view Filter::objection(const Finding& finding) const {
       {"max_release_date", !last_date.empty() && (date.empty() || date > last_date)},
       {"max_residue_share",
        static_cast<double>(chain.commonest) / chain.length > config_.max_residue_share},
-      {"require_alignment", config_.require_alignment && finding.files.alignments.empty()},
+      {"require_alignment", config_.require_alignment && finding.files.is_unaligned()},
       {"min_confidence",
        config_.min_confidence > 0 && chain.highest_b_factor < config_.min_confidence}};
   for (const auto& [key, objects] : tests) {

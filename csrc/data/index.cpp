@@ -1,5 +1,6 @@
 #include "data/index.h"
 
+#include "base/checksum.h"
 #include "base/disk_error.h"
 #include "base/file_lock.h"
 #include "base/log.h"

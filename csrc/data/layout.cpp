@@ -119,7 +119,7 @@ Layout::Place Layout::locate(const IdList& list, size_t index) const {
        structures_.folder());
 }
 
-std::vector<Path> Layout::alignments_of(std::string_view id) const {
+std::optional<size_t> Layout::alignment_number(std::string_view id) const {
   std::optional<size_t> number = alignments_.number_of(id);
   // A name in another case may be that of another chain, so a duplicate comes before it.
   if (!number || alignments_.name(*number) != id) {
@@ -127,6 +127,11 @@ std::vector<Path> Layout::alignments_of(std::string_view id) const {
       number = shared_alignment_[*leader];
     }
   }
+  return number;
+}
+
+std::vector<Path> Layout::alignments_of(std::string_view id) const {
+  const std::optional<size_t> number = alignment_number(id);
   if (!number) {
     return {};
   }
@@ -135,13 +140,15 @@ std::vector<Path> Layout::alignments_of(std::string_view id) const {
                                                  : alignments_in(path);
 }
 
-std::optional<Path> Layout::pairing_of(const std::string& id) const {
-  if (std::optional<Path> beside = alignments_.find(fmt::format("{}.{}", id, kPairingName))) {
-    return beside;
+std::optional<Path> Layout::pairing_of(std::string_view id) const {
+  const std::optional<size_t> number = alignment_number(id);
+  for (const std::string_view name : {id, number ? alignments_.name(*number) : id}) {
+    if (std::optional<Path> beside = alignments_.find(fmt::format("{}.{}", name, kPairingName))) {
+      return beside;
+    }
   }
-  const std::optional<Path> own = alignments_.find(id);
-  return own && file_kind(*own) != FileKind::kAlignment
-             ? index_chain_folder(*own).find(kPairingName)
+  return number && file_kind(alignments_.file(*number)) != FileKind::kAlignment
+             ? index_chain_folder(alignments_.file(*number)).find(kPairingName)
              : std::nullopt;
 }
 
@@ -150,18 +157,19 @@ ChainFiles Layout::files_of_member(std::string id, size_t structure, std::string
   // Names are found in any letter case, but large entries have both a chain 'A' and a chain 'a'.
   const auto is_of_another = [&](std::string_view name) {
     const std::string_view named = entry_and_chain(name).second;
-    return name != id && named != chain && std::ranges::count(chains, named) > 0;
+    return name != id && lower_case(name) == lower_case(id) && named != chain &&
+           std::ranges::count(chains, named) > 0;
   };
   ChainFiles member = files_of_chain(id, structure, std::string(chain));
   if (!member.fault.empty()) {
     throw InputError(member.fault);
   }
   member.allows_shorter_query = true;
-  const std::optional<size_t> number = alignments_.number_of(id);
-  if (!number || !is_of_another(alignments_.name(*number))) {
-    member.pairing = pairing_of(id);
-  } else if (!duplicates_.leader_of(id)) {
+  const std::optional<size_t> number = alignment_number(id);
+  if (number && is_of_another(alignments_.name(*number))) {
     member.alignments.clear();
+  } else {
+    member.pairing = pairing_of(id);
   }
   if (member.templates && (member.templates->is_beside_alignments
                                ? member.alignments.empty()

@@ -55,7 +55,9 @@ class Layout {
   /// One of the `chains` of an entry, with the files that are named `id`.
   ChainFiles files_of_member(std::string id, size_t structure, std::string_view chain,
                              std::span<const std::string_view> chains) const;
-  std::optional<Path> pairing_of(const std::string& id) const;
+  /// The number in `alignments_` of a chain's own alignments, or of those that it shares.
+  std::optional<size_t> alignment_number(std::string_view id) const;
+  std::optional<Path> pairing_of(std::string_view id) const;
 
   Path root_;
   Unit unit_;

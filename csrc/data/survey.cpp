@@ -9,21 +9,11 @@
 #include "base/disk_error.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "bio/components.h"
 #include "data/cache.h"
-#include "data/entry.h"
 #include "data/index.h"
 #include "data/prefetcher.h"
 
 namespace pleat {
-
-static auto fields(ChainSummary& summary) {
-  auto& [chain, entity, sequence, length, resolved, commonest, b_factor, resolution, date,
-         components] = summary;
-  return std::tie(chain, entity, sequence, length, resolved, commonest, b_factor, resolution, date,
-                  components);
-}
-
 namespace {
 
 /// What came of parsing a structure file.
@@ -42,88 +32,6 @@ struct LoadRecord {
 };
 
 auto fields(LoadRecord& record) { return std::tie(record.stamp, record.fault); }
-
-ChainSummary summarize(const Example& example) {
-  const bio::Chain& chain = example.structure.value();
-  const std::vector<bio::Token> types = bio::residue_types(chain.sequence);
-  const std::vector<std::string> codes = bio::reference_components(chain);
-  std::array<int32_t, bio::kResidueTypes> counts{};
-  std::set<std::string> components;
-  for (size_t i = 0; i < types.size(); ++i) {
-    ++counts[types[i]];
-    if (codes[i] != bio::residue(types[i]).name) {
-      components.insert(codes[i]);
-    }
-  }
-  return {.chain = chain.id,
-          .entity = chain.entity,
-          .sequence = hash_of(chain.sequence),
-          .length = static_cast<int32_t>(types.size()),
-          .resolved = static_cast<int32_t>(chain.resolved_residues()),
-          .commonest = std::ranges::max(counts),
-          .highest_b_factor = std::ranges::max(chain.b_factors),
-          .resolution = example.resolution,
-          .release_date = example.release_date,
-          .components = {components.begin(), components.end()}};
-}
-
-std::vector<ChainSummary> summarize_chains(const Path& file) {
-  std::vector<ChainSummary> summaries;
-  std::ranges::transform(parse_chains(file), std::back_inserter(summaries), summarize);
-  return summaries;
-}
-
-/// A ligand counts as one residue.
-ChainSummary summarize_molecule(const bio::Molecule& molecule, const bio::Assembly& assembly) {
-  ChainSummary summary{.sequence = hash_of(molecule.components()),
-                       .resolution = assembly.resolution,
-                       .release_date = assembly.release_date};
-  std::set<std::string> components;
-  for (const bio::Monomer& residue : molecule.residues) {
-    ++summary.length;
-    summary.resolved += residue.atoms.empty() ? 0 : 1;
-    summary.highest_b_factor = std::max(summary.highest_b_factor, residue.b_factor);
-    components.insert(residue.component);
-  }
-  summary.components.assign(components.begin(), components.end());
-  return summary;
-}
-
-/// Those of a file's protein chains, with their ids, and then those of its other molecules.
-std::vector<ChainSummary> summarize_assembly(const Path& file) {
-  const bio::Assembly assembly = load_assembly(file);
-  std::vector<ChainSummary> summaries;
-  if (!bio::to_structure(assembly).chains.empty()) {
-    summaries = summarize_chains(file);
-  }
-  for (size_t index = 0; const bio::Molecule& molecule : assembly.molecules) {
-    ChainSummary summary = summarize_molecule(molecule, assembly);
-    if (molecule.kind == bio::MoleculeKind::kProtein) {
-      summaries.at(index++).components = std::move(summary.components);
-    } else {
-      summary.chain = kNoProtein;
-      summaries.push_back(std::move(summary));
-    }
-  }
-  if (summaries.empty()) {
-    fail("{}: holds no protein, nucleic acid or ligand", file);
-  }
-  return summaries;
-}
-
-ChainSummary summarize_entry(std::span<const ChainSummary> chains) {
-  ChainSummary entry = chains.front();
-  for (const ChainSummary& chain : chains.subspan(1)) {
-    entry.chain += chain.chain == kNoProtein ? "" : kChainSeparator + chain.chain;
-    entry.sequence = Seed(entry.sequence).at(chain.sequence).value();
-    entry.length += chain.length;
-    entry.resolved += chain.resolved;
-    entry.commonest += chain.commonest;
-    entry.highest_b_factor = std::max(entry.highest_b_factor, chain.highest_b_factor);
-    std::ranges::copy(chain.components, std::back_inserter(entry.components));
-  }
-  return entry;
-}
 
 /// The chain of that id or, failing that, of that id in another letter case.
 const ChainSummary* find_chain(std::span<const ChainSummary> chains, std::string_view id) {
@@ -165,8 +73,10 @@ class Surveyor {
     const bool is_all_atom = layout_.unit() == Unit::kAssembly;
     StructureRecord found = index_.get(file.native() + (is_all_atom ? "//" : ""), is_current, [&] {
       StructureRecord record{stamp};
-      record.fault = fault_of(
-          [&] { record.chains = is_all_atom ? summarize_assembly(file) : summarize_chains(file); });
+      record.fault = fault_of([&] {
+        record.chains = is_all_atom ? summarize_molecules(parse_entry(file))
+                                    : summarize_chains(parse_structure(file));
+      });
       return record;
     });
     if (!found.fault.empty()) {
@@ -182,12 +92,9 @@ class Surveyor {
   std::vector<Finding> choose(const Layout::Place& place,
                               const std::vector<ChainSummary>& chains) const {
     const std::string_view name = layout_.structures().name(place.structure);
-    if (layout_.unit() == Unit::kAssembly) {
-      if (!place.chain.empty()) {
-        fail("{}: '{}' names a chain, but an all-atom model reads whole entries",
-             layout_.structures().file(place.structure), chain_id(name, place.chain));
-      }
-      return {whole_assembly(place.structure, chains)};
+    if (!place.chain.empty() && layout_.unit() == Unit::kAssembly) {
+      fail("{}: '{}' names a chain, but an all-atom model reads whole entries",
+           layout_.structures().file(place.structure), chain_id(name, place.chain));
     }
     if (!place.chain.empty()) {
       const ChainSummary* named = find_chain(chains, place.chain);
@@ -199,7 +106,7 @@ class Surveyor {
       }
       return {finding_of(chain_id(name, named->chain), place.structure, *named)};
     }
-    if (layout_.unit() == Unit::kEntry) {
+    if (layout_.unit() != Unit::kChain) {
       return {whole_entry(place.structure, chains)};
     }
     if (const ChainSummary* named = find_chain(chains, entry_and_chain(name).second)) {
@@ -217,21 +124,18 @@ class Surveyor {
     return findings;
   }
 
-  Finding whole_entry(size_t structure, std::vector<ChainSummary> chains) const {
-    std::erase_if(chains, [](const ChainSummary& chain) { return chain.resolved == 0; });
-    if (chains.empty()) {
-      fail("{}: no protein chain has a resolved residue", layout_.structures().file(structure));
+  Finding whole_entry(size_t structure, std::vector<ChainSummary> molecules) const {
+    const auto is_unresolved = [](const ChainSummary& each) { return each.resolved == 0; };
+    if (std::ranges::all_of(molecules, is_unresolved)) {
+      fail("{}: no chain has a resolved residue", layout_.structures().file(structure));
+    }
+    if (layout_.unit() == Unit::kEntry) {  // An assembly is loaded as a whole.
+      std::erase_if(molecules, is_unresolved);
     }
     Finding finding =
-        finding_of(layout_.structures().name(structure), structure, summarize_entry(chains));
-    finding.members = std::move(chains);
-    return finding;
-  }
-
-  Finding whole_assembly(size_t structure, std::vector<ChainSummary> molecules) const {
-    Finding finding =
-        finding_of(layout_.structures().name(structure), structure, summarize_entry(molecules));
-    std::erase_if(molecules, [](const ChainSummary& each) { return each.chain == kNoProtein; });
+        finding_of(layout_.structures().name(structure), structure, summarize_together(molecules));
+    std::erase_if(molecules,
+                  [](const ChainSummary& each) { return each.kind == bio::MoleculeKind::kLigand; });
     finding.members = std::move(molecules);
     return finding;
   }
@@ -277,9 +181,9 @@ class Surveyor {
   TemplateTally tally_templates(const Finding& finding) {
     TemplateTally tally;
     std::set<uint64_t> sequences;
-    for (size_t i = 0; i < finding.chains().size(); ++i) {
-      const ChainFiles& files = finding.members.empty() ? finding.files : finding.files.members[i];
-      if (files.templates && sequences.insert(finding.chains()[i].sequence).second) {
+    for (size_t index = 0; const ChainFiles& files : finding.files.chains()) {
+      const uint64_t sequence = finding.chains()[index++].sequence;
+      if (files.templates && sequences.insert(sequence).second) {
         tally.add(examine_templates(files, index_));
       }
     }

@@ -2,23 +2,10 @@
 
 #include <functional>
 
+#include "data/chain_summary.h"
 #include "data/layout.h"
 
 namespace pleat {
-
-/// What the index knows of a chain, all from its structure file.
-struct ChainSummary {
-  std::string chain;  ///< The author's id
-  std::string entity;
-  uint64_t sequence = 0;  ///< A hash
-  int32_t length = 0;
-  int32_t resolved = 0;   ///< Residues with an alpha carbon
-  int32_t commonest = 0;  ///< Residues of the commonest type
-  float highest_b_factor = 0;
-  float resolution = 0;
-  std::string release_date;
-  std::vector<std::string> components;  ///< Those that are not standard amino acids
-};
 
 /// A chain or an entry of a data folder or, with a fault in `files`, one that cannot be read.
 struct Finding {
@@ -26,7 +13,7 @@ struct Finding {
   std::optional<size_t> structure;    ///< Its number in the layout, if there is such a file
   ChainSummary summary;               ///< An entry's counts are the sums over its chains
   std::string_view objection;         ///< Why it is not wanted, if it is not
-  std::vector<ChainSummary> members;  ///< The chains of an entry
+  std::vector<ChainSummary> members;  ///< The polymers of an entry, proteins first
   TemplateTally templates;
 
   std::span<const ChainSummary> chains() const {
@@ -46,7 +33,7 @@ struct SurveyOptions {
 ///
 /// Where the layout's unit is the chain, the name of a whole entry stands for each chain that has
 /// an alignment, and for the first chain of each sequence that has none. Otherwise it stands for
-/// the complex of all chains that have a resolved residue.
+/// the complex of all chains that have a resolved residue, or for the whole assembly.
 void survey(const Layout& layout, const IdList& list, const SurveyOptions& options,
             const std::function<void(const Finding&)>& visit);
 

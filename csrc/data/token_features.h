@@ -14,7 +14,7 @@ struct TokenFeatures {
   Tensor index;           ///< [token], int64: its place before cropping
   Tensor is_nucleotide;   ///< [token]
   Tensor is_ligand;       ///< [token]
-  Tensor center;          ///< [token], int64: an atom, as in bio::ModelToken
+  Tensor centre;          ///< [token], int64: an atom, as in bio::ModelToken
   Tensor representative;  ///< [token], int64: likewise
   Tensor frame;           ///< [token, 3], int64: likewise, or else its centre three times
   Tensor has_frame;       ///< [token]

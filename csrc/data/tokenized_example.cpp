@@ -120,14 +120,14 @@ std::vector<Column> columns_of(const TokenizedExample& example) {
 
   std::vector<Column> columns;
   for (const bio::ModelToken& token : tokens.tokens) {
-    const bio::ModelAtom& center = tokens.atoms[token.center];
+    const bio::ModelAtom& centre = tokens.atoms[token.centre];
     Column& column = columns.emplace_back(Column{token.molecule, entities[token.molecule]});
-    if (center.is_resolved) {
-      column.centre = center.position;
+    if (centre.is_resolved) {
+      column.centre = centre.position;
     }
     if (token.is_atom) {
       column.group =
-          assembly.molecules[token.molecule].is_polymer() ? center.space : -1 - token.molecule;
+          assembly.molecules[token.molecule].is_polymer() ? centre.space : -1 - token.molecule;
     }
   }
   return columns;

@@ -10,7 +10,7 @@ class Weighting {
   /// With a file of `clusters`, each cluster is drawn as often as any other. A chain that the file
   /// does not name shares a cluster with those of its own sequence. With `by_length`, a chain's
   /// weight also grows with its length, from 256 residues to 512. An entry weighs as much as its
-  /// chains together (Evans et al. 2021), each at the length of the whole.
+  /// polymers together (Evans et al. 2021), each at the length of the whole.
   Weighting(const Path& clusters, bool by_length);
 
   void add(const Finding& finding, const Layout& layout);

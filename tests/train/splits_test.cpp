@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "bio/assembly_writer.h"
 #include "tests/support/chains.h"
 #include "tests/support/support.h"
 
@@ -238,6 +239,43 @@ TEST_F(Entries, TakeEachEntitysFilesFromAnyOfItsChains) {
   EXPECT_EQ(row(example, 1), "--SSVAA--SSV--");
   EXPECT_EQ(row(example, 2), "--KAV----KAV--");
   EXPECT_EQ(row(example, 3), "-----VV-------");
+}
+
+TEST_F(Entries, PairTheRowsOfAnAlignmentThatDuplicatesShare) {
+  write("1abc", {{"KSV", "A"}, {"AV", "B", 2}});
+  scratch.write("data/duplicate_pdb_chains.txt", "9xyz_C 1abc_A\n");
+  scratch.write("data/msas/9xyz_C/uniprot_hits.a3m", ">q\nKSV\n>x OX=9\nSSV\n");
+  scratch.write("data/msas/1abc_B.a3m", ">q\nAV\n>y OX=9\nAA\n");
+  EXPECT_EQ(row(first(), 1), "SSVAA");
+}
+
+TEST_F(Entries, OfOneListedChainHaveItsTemplatesCheckedAtTheStart) {
+  write("1abc", {{"KSV", "A"}, {"AV", "B", 2}});
+  scratch.write("data/train.txt", "1abc_B\n");
+  scratch.write("data/templates/1abc_B.json", "[");
+  EXPECT_THAT([&] { open({kMultimer}); }, FailsWith("1abc_B.json"));
+}
+
+TEST_F(Entries, WithNoProteinNeedNoAlignmentAndAreClusteredByTheirChains) {
+  for (const auto& [name, base] : {std::pair{"1rna", "A"}, {"2rna", "C"}, {"3rna", "G"}}) {
+    bio::Molecule strand{.id = "R", .kind = bio::MoleculeKind::kRna};
+    for (int32_t index = 0; index < 3; ++index) {
+      const auto x = static_cast<float>(4 * index);
+      strand.residues.push_back(
+          {.component = base,
+           .letter = *base,
+           .index = index,
+           .atoms = {
+               {"P", {x, 0, 0}, 15}, {"C1'", {x + 1, 2, 0}, 6}, {"O3'", {x + 2.4F, 0, 0}, 8}}});
+    }
+    std::filesystem::create_directories(scratch / "data/structures");
+    bio::write_assembly({{strand}}, scratch / "data/structures" / fmt::format("{}.cif", name),
+                        name);
+  }
+  const std::string clusters = scratch.write("clusters", "1rna_R 2rna_R\n3rna_R\n");
+  EXPECT_THAT(
+      shares({"model.head=diffusion", "data.require_alignment=true", "data.clusters=" + clusters}),
+      ElementsAre(Drawn("1rna", 0.25), Drawn("2rna", 0.25), Drawn("3rna", 0.5)));
 }
 
 TEST_F(Entries, WithABadFileAreSkippedUntilItIsMended) {

@@ -47,7 +47,7 @@ struct Prepare {
       if (files.fault.empty()) {
         ++chains;
         templates.add(finding.templates);
-        unaligned += files.alignments.empty() ? 1 : 0;
+        unaligned += files.is_unaligned() ? 1 : 0;
       } else {
         note("skipped {}: {}", files.id, files.fault);
         skipped.push_back({{"id", files.id}, {"reason", files.fault}});
@@ -61,7 +61,7 @@ struct Prepare {
                    as_json);
     }
     if (chains == 0) {
-      fail("{}: no chain can be read", data);
+      fail("{}: no {} can be read", data, layout.unit() == Unit::kChain ? "chain" : "entry");
     }
     note("{} {} are cached in {}, {} of them with no alignment; {} skipped", chains, units,
          chain_cache(), unaligned, skipped.size());
