@@ -49,10 +49,10 @@ Tensor Backpropagator::run(const Sample& sample) {
   context.activation_budget = &budget;
   context.dropout_seed = sample.dropout_seed;
   const Outputs outputs = model_(sample.batch, sample.recycles, context);
-  const Loss loss = model_->diffusion ? all_atom_loss(*model_, outputs, sample.batch, loss_,
-                                                      sample.noise, context)
-                                      : total_loss(outputs, sample.batch, sample.recycles,
-                                                   sample.backbone_clamp, loss_, context.kernels);
+  const Loss loss =
+      model_->diffusion
+          ? all_atom_loss(*model_, outputs, sample.batch, loss_, sample.noise, context)
+          : total_loss(outputs, sample.batch, sample.backbone_clamp, loss_, context.kernels);
   if (loss.terms.empty()) {
     fail("every loss.* weight is 0, so there is nothing to learn");
   }

@@ -23,12 +23,19 @@ Tensor draw_mixtures(int64_t count, int64_t channels, const at::Generator& gener
 
 }  // namespace
 
-void start_from_covariance(AlphaFold& model, const EvoformerConfig& extra_msa, Seed seed) {
+void start_from_covariance(AlphaFold& model, Seed seed) {
+  const EvoformerConfig& extra_msa = model->config().extra_msa;
   const int64_t channels = extra_msa.msa_channels;
   if (channels <= bio::kTokens) {
     fail("train.initialization=covariance needs model.extra_msa.msa_channels above {}",
          bio::kTokens);
   }
+  // The outer product mean that follows the first column attention. A multimer's opens a block.
+  const int64_t product_block = model->config().multimer ? 1 : 0;
+  if (extra_msa.blocks <= product_block) {
+    fail("train.initialization=covariance needs model.extra_msa.blocks above 1 in a multimer");
+  }
+  const std::vector<EvoformerBlock>& blocks = model->extra_msa->stack->blocks;
   const at::Generator generator = at::detail::createCPUGenerator(seed.value());
   const int64_t count = std::min<int64_t>({bio::kAminoAcids, extra_msa.outer_product_channels,
                                            extra_msa.column_attention.head_channels});
@@ -44,8 +51,7 @@ void start_from_covariance(AlphaFold& model, const EvoformerConfig& extra_msa, S
 
   // With no query, column attention takes each mixture's mean over the column. The first head
   // subtracts it, undoing the LayerNorm and the gate, which starts at sigmoid(1).
-  const EvoformerBlock& block = model->extra_msa->stack->blocks.front();
-  const NamedTensors attention = parameters_of(*block->column_attention);
+  const NamedTensors attention = parameters_of(*blocks.front()->column_attention);
   const double deviation = spike * std::sqrt(channels - 1) / static_cast<double>(channels);
   attention.at("query.weight").zero_();
   set_first_rows(attention.at("value.weight"), mixtures);
@@ -54,7 +60,7 @@ void start_from_covariance(AlphaFold& model, const EvoformerConfig& extra_msa, S
   attention.at("output.bias")[-1] = kConstantScale * std::sqrt(channels);
 
   // The mean outer product of centred columns is their covariance.
-  const NamedTensors product = parameters_of(*block->outer_product_mean);
+  const NamedTensors product = parameters_of(*blocks[product_block]->outer_product_mean);
   set_first_rows(product.at("left.weight"), mixtures);
   set_first_rows(product.at("right.weight"), mixtures);
   product.at("output.weight").normal_(0, kCovarianceGain / static_cast<double>(count), generator);

@@ -8,7 +8,7 @@ namespace pleat {
 /// representation holds projections of the covariance of the alignment's columns. That is where
 /// contacts show, and from AlphaFold's own start a short run never finds it. The weights stay free.
 ///
-/// It is an InputError if the extra-MSA stack is too narrow for this.
-void start_from_covariance(AlphaFold& model, const EvoformerConfig& extra_msa, Seed seed);
+/// It is an InputError if the extra-MSA stack is too narrow or too short for this.
+void start_from_covariance(AlphaFold& model, Seed seed);
 
 }  // namespace pleat

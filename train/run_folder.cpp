@@ -188,10 +188,14 @@ double RunFolder::read_best_score() const {
 }
 
 void RunFolder::save_if_best(const Optimizer& optimizer, Position position, double score) {
-  if (score > read_best_score()) {
+  if (!best_score_) {
+    best_score_ = read_best_score();
+  }
+  if (score > *best_score_) {
     TensorFile file = checkpoint(optimizer, position, best_checkpoint_path(path_));
     file.metadata["score"] = fmt::to_string(score);
     write_safetensors(file);
+    best_score_ = score;
   }
 }
 

@@ -41,6 +41,7 @@ class RunFolder {
   RunConfig config_;
   std::string data_fingerprint_;
   MetricsLog metrics_;
+  std::optional<double> best_score_;  ///< Once it has been read or saved
 };
 
 }  // namespace pleat

@@ -17,7 +17,7 @@ struct StepResult {
 };
 
 /// Takes a run's steps: draws this rank's share of each batch, sums the gradients over the ranks,
-/// and updates the weights. It never waits for a GPU.
+/// and updates the weights. It waits for a GPU only where the Backpropagator does.
 class Stepper {
  public:
   struct Parts {

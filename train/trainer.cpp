@@ -5,7 +5,6 @@
 #include "base/progress.h"
 #include "predict/predictor.h"
 #include "train/run_folder.h"
-#include "train/setup.h"
 #include "train/stepper.h"
 #include "train/validation.h"
 #include "weights/checkpoints.h"
@@ -36,14 +35,15 @@ Splits agreed_splits(const RunConfig& config, const Ranks& ranks) {
 /// All ranks run this in step, and only the leader touches the run's folder.
 class Trainer {
  public:
-  Trainer(const RunConfig& config, const Path& run, const Ranks& ranks)
+  Trainer(const RunConfig& config, std::optional<Weights> initial_weights, const Path& run,
+          const Ranks& ranks)
       : config_(config),
         ranks_(ranks),
         stages_(config),
         execution_(start_rank(config.execution, ranks)),
         sums_(TensorSums::make(ranks, execution_.device)),
-        model_(initial_model(config, !ranks.leads() || !list_checkpoints(run).empty(),
-                             execution_.device)),
+        model_(initial_model(config, std::move(initial_weights),
+                             !ranks.leads() || !list_checkpoints(run).empty(), execution_.device)),
         optimizer_(*model_, config.train.optimizer, Seed(config.seed).at("adapters")),
         splits_(agreed_splits(config, ranks)) {
     if (ranks.leads()) {
@@ -217,8 +217,9 @@ class Trainer {
 
 }  // namespace
 
-void train(const RunConfig& config, const Path& run, const Ranks& ranks,
+void train(RunSetup setup, const Path& run, const Ranks& ranks,
            const std::function<bool()>& should_stop) {
+  const RunConfig& config = setup.config;
   if (config.train.batch_size % ranks.count() != 0) {
     fail("train.batch_size is {}, which {} ranks cannot share evenly; set it to a multiple of {}",
          config.train.batch_size, ranks.count(), ranks.count());
@@ -231,7 +232,7 @@ void train(const RunConfig& config, const Path& run, const Ranks& ranks,
   if (ranks.leads()) {
     RunFolder::check(run, config);  // Before the data are read, which can take long.
   }
-  Trainer(config, run, ranks).run(should_stop);
+  Trainer(config, std::move(setup.initial_weights), run, ranks).run(should_stop);
 }
 
 }  // namespace pleat

@@ -6,15 +6,20 @@
 namespace pleat::testing {
 namespace {
 
-TEST(CovarianceStart, ShowsTheOnePairOfColumnsThatVaryTogether) {
+class CovarianceStart : public ::testing::TestWithParam<bool> {};
+INSTANTIATE_TEST_SUITE_P(Multimer, CovarianceStart, ::testing::Bool());
+
+TEST_P(CovarianceStart, ShowsTheOnePairOfColumnsThatVaryTogether) {
   ModelConfig config = tiny_config();
+  config.multimer = GetParam();
+  config.extra_msa.blocks = config.multimer ? 2 : 1;
   config.pair_channels = 32;
   config.extra_msa.msa_channels = 32;
   config.extra_msa.outer_product_channels = 16;
   config.extra_msa.column_attention = {.heads = 2, .head_channels = 16};
   AlphaFold model(config);
   initialize(*model, Seed());
-  start_from_covariance(model, config.extra_msa, Seed());
+  start_from_covariance(model, Seed());
 
   // Each column has three amino acids of its own, so that their means would swamp the signal.
   torch::manual_seed(0);
@@ -31,9 +36,19 @@ TEST(CovarianceStart, ShowsTheOnePairOfColumnsThatVaryTogether) {
   const auto coupled = strength[1][4].item<double>();
   strength[1][4] = 0;
   EXPECT_GT(coupled, 4 * strength.max().item<double>());
+}
 
-  EXPECT_THAT([&] { start_from_covariance(model, tiny_config().extra_msa, Seed()); },
-              FailsWith("model.extra_msa.msa_channels"));
+TEST(CovarianceStartLimits, AreNamed) {
+  ModelConfig config = tiny_config();
+  const auto start = [&] {
+    AlphaFold model(config);
+    start_from_covariance(model, Seed());
+  };
+  EXPECT_THAT(start, FailsWith("model.extra_msa.msa_channels"));
+  config.multimer = true;
+  config.extra_msa.msa_channels = 32;
+  config.extra_msa.blocks = 1;
+  EXPECT_THAT(start, FailsWith("model.extra_msa.blocks"));
 }
 
 }  // namespace

@@ -10,8 +10,8 @@ TEST(Presets, AllMakeAModelWithSomethingToLearn) {
     if (!file.filename().string().starts_with("rna_")) {
       const std::vector<std::string> shallow{"model.evoformer.blocks=1",
                                              "model.extra_msa.blocks=1"};
-      const RunConfig config = Stages(read_run_config(file, shallow, "")).at(1);
-      AlphaFold model = initial_model(config, /*will_be_restored=*/false, torch::kCPU);
+      const RunConfig config = Stages(read_setup(file, shallow, "").config).at(1);
+      AlphaFold model = initial_model(config, {}, /*will_be_restored=*/false, torch::kCPU);
       EXPECT_GT(Optimizer(*model, config.train.optimizer).count_learned(), 0) << file;
     }
   }

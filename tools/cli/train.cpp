@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "tools/cli/commands.h"
-#include "train/setup.h"
 #include "train/trainer.h"
 
 namespace pleat::cli {
@@ -45,7 +44,7 @@ struct Train {
   void run() const {
     std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
     const Ranks ranks;
-    train(read_run_config(config_file, overrides, out), out, ranks, should_stop);
+    train(read_setup(config_file, overrides, out), out, ranks, should_stop);
   }
 };
 
