@@ -20,7 +20,7 @@ QuickScores evaluate(Predictor& predictor, const ChainFiles& files) {
   MoleculeScores molecules;
   try {
     if (prediction.molecules) {
-      molecules = score_molecules(*prediction.molecules, example.assembly.value());
+      molecules = score_molecules(prediction.molecules->assembly, example.assembly.value());
     }
     if (prediction.chains.size() == 1) {
       const bio::Chain& native = example.structure.value();
@@ -34,9 +34,13 @@ QuickScores evaluate(Predictor& predictor, const ChainFiles& files) {
   } catch (const InputError&) {  // All its residues are of unknown type, and get no atoms.
     return {};
   }
-  return {proteins.lddt_ca,   contact_precision,       prediction.plddt.mean().item<double>(),
-          proteins.dockq,     molecules.lddt_assembly, molecules.ligand_rmsd,
-          molecules.chirality};
+  return {proteins.lddt_ca,
+          contact_precision,
+          prediction.plddt.mean().item<double>(),
+          proteins.dockq,
+          molecules.lddt_assembly,
+          molecules.ligand_rmsd,
+          prediction.molecules ? prediction.molecules->chirality : std::nullopt};
 }
 
 }  // namespace pleat

@@ -1,11 +1,11 @@
 #include "eval/job.h"
 
-#include <future>
 #include <mutex>
 
 #include <c10/util/Exception.h>
 
 #include "base/log.h"
+#include "base/parallel.h"
 #include "base/progress.h"
 #include "base/text.h"
 
@@ -28,22 +28,6 @@ TargetResult attempt(const std::function<TargetResult()>& work) {
   }
 }
 
-/// Calls `work` with each index below `count`, on this thread and `threads - 1` others.
-void share_out(size_t count, int64_t threads, const std::function<void(size_t)>& work) {
-  std::atomic<size_t> next = 0;
-  const auto take_turns = [&] {
-    for (size_t index = next++; index < count; index = next++) {
-      work(index);
-    }
-  };
-  std::vector<std::future<void>> others;
-  for (int64_t thread = 1; thread < threads; ++thread) {
-    others.push_back(std::async(std::launch::async, take_turns));
-  }
-  take_turns();
-  std::ranges::for_each(others, &std::future<void>::get);
-}
-
 }  // namespace
 
 Results run_job(const EvaluationJob& job, const Path& folder) {
@@ -56,7 +40,7 @@ Results run_job(const EvaluationJob& job, const Path& folder) {
   std::mutex counting;
   size_t kept = 0;
   size_t assessed = 0;
-  share_out(names.size(), job.threads, [&](size_t index) {
+  parallel_for(names.size(), job.threads, [&](size_t index) {
     const JobTarget& target = job.targets[index];
     bool is_kept = false;
     TargetResult& result = results.targets[index] = attempt([&] {

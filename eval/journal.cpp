@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "weights/weights.h"
 
 namespace pleat {
 
@@ -69,7 +70,16 @@ Contents read_contents(const Path& path) {
   return contents;
 }
 
-void require_same(const Path& folder, const Provenance& earlier, const Provenance& now) {
+/// Another release may go on with a job. One that did not know a setting ran as with its default.
+void require_same(const Path& folder, Provenance earlier, Provenance now) {
+  earlier.erase(kReleaseKey);
+  now.erase(kReleaseKey);
+  ModelCard defaults;
+  for (const auto& [key, value] : Settings(defaults).values()) {
+    if (now.contains(key)) {
+      earlier.try_emplace(key, value);
+    }
+  }
   if (const std::string change = difference(earlier, now); !change.empty()) {
     fail("{}: already holds results with {}; choose another --out", folder, change);
   }

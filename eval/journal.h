@@ -6,6 +6,9 @@
 
 namespace pleat {
 
+/// The key of Pleat's version in a provenance.
+inline constexpr const char* kReleaseKey = "pleat";
+
 /// An evaluation that has reached its end.
 struct Results {
   std::string title;  ///< What was evaluated
@@ -21,7 +24,7 @@ class Journal {
   static void check(const Path& folder);
 
   /// Starts an evaluation or takes up an earlier one, and locks it. If that one has any score, it
-  /// must have the same provenance, and none for a target that is not one of `names`.
+  /// must have the same settings, and none for a target that is not one of `names`.
   Journal(const Path& folder, const std::string& title, const Provenance& provenance,
           const std::vector<std::string>& names);
 

@@ -4,10 +4,10 @@
 
 namespace pleat {
 
-MoleculeScores score_molecules(const SampledMolecules& sample, const bio::Assembly& native) {
-  return {metrics::lddt_all_atom(sample.assembly, native).share(),
-          metrics::mean_ligand_rmsd(metrics::score_ligands(sample.assembly, native)),
-          sample.chirality};
+MoleculeScores score_molecules(const bio::Assembly& model, const bio::Assembly& native,
+                               metrics::Match match) {
+  return {metrics::lddt_all_atom(model, native, match).share(),
+          metrics::mean_ligand_rmsd(metrics::score_ligands(model, native, match))};
 }
 
 }  // namespace pleat

@@ -1,20 +1,20 @@
 #pragma once
 
-#include "predict/predictor.h"
+#include "bio/assembly.h"
+#include "metrics/residue_match.h"
 
 namespace pleat {
 
-/// Of a sample of the diffusion head. A score is absent where it has no meaning.
+/// A score is absent where it has no meaning.
 struct MoleculeScores {
   std::optional<double> lddt_assembly;  ///< Over the atoms of every kind of molecule
   std::optional<double> ligand_rmsd;    ///< Å: the mean over ligands
-  std::optional<double> chirality;      ///< The share of stereocentres that are right
 
   static constexpr std::array kColumns{std::pair{"lddt_assembly", &MoleculeScores::lddt_assembly},
-                                       std::pair{"ligand_rmsd", &MoleculeScores::ligand_rmsd},
-                                       std::pair{"chirality", &MoleculeScores::chirality}};
+                                       std::pair{"ligand_rmsd", &MoleculeScores::ligand_rmsd}};
 };
 
-MoleculeScores score_molecules(const SampledMolecules& sample, const bio::Assembly& native);
+MoleculeScores score_molecules(const bio::Assembly& model, const bio::Assembly& native,
+                               metrics::Match match = metrics::Match::kSequence);
 
 }  // namespace pleat

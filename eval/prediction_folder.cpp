@@ -92,8 +92,13 @@ std::optional<double> read_ptm(const Path& file) {
 }  // namespace
 
 Submission PredictionFiles::read() const {
-  Submission submission{bio::read_structure(structure)};
+  bio::Entry entry = bio::read_entry(structure);
+  Submission submission{std::move(entry.structure)};
   keep_plddt(submission.structure);
+  if (entry.assembly.molecules.size() > submission.structure.chains.size()) {
+    submission.assembly = std::move(entry.assembly);
+    return submission;  // Its pTM is not of the proteins alone, which TM-score is.
+  }
   try {
     submission.ptm = confidence ? read_ptm(*confidence) : std::nullopt;
   } catch (const InputError& error) {

@@ -18,7 +18,7 @@ using report::Tile;
 
 constexpr size_t kMostMaps = 24;
 constexpr int kHistogramBins = 20;
-constexpr std::array kPlotted{"lddt_ca", "tm_score", "contact_precision", "dockq"};
+constexpr std::array kPlotted{"lddt_ca", "tm_score", "contact_precision", "dockq", "lddt_assembly"};
 
 /// How a score is shown.
 struct Style {
@@ -212,7 +212,9 @@ class Report {
                       {{Mark::kDots, points(size, "lddt_ca")}}};
       figures.push_back({"lDDT-Cα by " + label, "", plot.svg()});
     };
-    add_trend("length", &TargetResult::length);
+    if (has("lddt_ca")) {
+      add_trend("length", &TargetResult::length);
+    }
     if (has_alignments()) {
       add_trend("MSA rows", &TargetResult::msa_rows);
     }
@@ -293,9 +295,12 @@ class Report {
   void add_maps() {
     std::vector<const TargetResult*> ranked;
     for (const TargetResult& target : results_.targets) {
-      if (!target.failed()) {
+      if (target.contacts.cells > 0) {
         ranked.push_back(&target);
       }
+    }
+    if (ranked.empty()) {
+      return;
     }
     const auto lddt = [](const TargetResult* target) { return target->score("lddt_ca"); };
     std::ranges::stable_sort(ranked, std::greater(), lddt);

@@ -1,5 +1,6 @@
 #include "eval/result.h"
 
+#include "data/record.h"
 #include "eval/molecule_scores.h"
 #include "metrics/contacts.h"
 #include "metrics/score.h"
@@ -24,6 +25,21 @@ std::vector<metrics::ChainPair> scored_chains(const metrics::Comparison& compari
     }
   }
   return pairs;
+}
+
+void keep(TargetResult& result, const char* name, std::optional<double> score) {
+  if (score) {
+    result.scores[name] = *score;
+  }
+}
+
+/// What is known of a native with no protein before it is scored.
+TargetResult describe(const bio::Assembly& native) {
+  TargetResult result{.native_digest = Digest().add(to_bytes(native)).value()};
+  for (const bio::Molecule& molecule : native.molecules) {
+    result.length += std::ssize(molecule.residues);
+  }
+  return result;
 }
 
 void add_plddt(TargetResult& result, const bio::Structure& model,
@@ -61,6 +77,7 @@ const std::vector<std::string>& score_names() {
     for (const auto& [name, member] : MoleculeScores::kColumns) {
       names.emplace_back(name);
     }
+    names.emplace_back("chirality");
     return names;
   }();
   return kNames;
@@ -78,21 +95,16 @@ TargetResult assess(const Submission& submission, const bio::Structure& native,
       metrics::score(model, native, match, metrics::Omissions::kPenalized);
   const std::vector<metrics::ChainPair> chains = scored_chains(comparison, model, native, match);
   TargetResult result;
-  const auto keep = [&](const char* name, std::optional<double> value) {
-    if (value) {
-      result.scores[name] = *value;
-    }
-  };
   for (const auto& [name, member] : metrics::Scores::kColumns) {
-    keep(name, comparison.scores.*member);
+    keep(result, name, comparison.scores.*member);
   }
   // pTM foretells the TM-score of just the chains that were predicted.
   if (chains.size() == model.chains.size() &&
       std::ranges::count(chains, nullptr, &metrics::ChainPair::model) == 0) {
-    keep("ptm", submission.ptm);
+    keep(result, "ptm", submission.ptm);
   }
   if (!submission.contact_probabilities.empty()) {
-    keep("contact_precision",
+    keep(result, "contact_precision",
          metrics::contact_precision(submission.contact_probabilities, native.chains.front()));
   }
   add_plddt(result, model, comparison);
@@ -105,6 +117,22 @@ TargetResult assess(const Submission& submission, const bio::Structure& native,
     digest.add_atoms(chain.residues);
   }
   result.native_digest = digest.value();
+  return result;
+}
+
+TargetResult assess_entry(const Submission& submission, const bio::Entry& native,
+                          metrics::Match match) {
+  if (submission.assembly.molecules.empty() || native.assembly.molecules.empty()) {
+    return assess(submission, native.structure, match);
+  }
+  TargetResult result = native.structure.chains.empty()
+                            ? describe(native.assembly)
+                            : assess(submission, native.structure, match);
+  const MoleculeScores scores = score_molecules(submission.assembly, native.assembly, match);
+  for (const auto& [name, member] : MoleculeScores::kColumns) {
+    keep(result, name, scores.*member);
+  }
+  keep(result, "chirality", submission.chirality);
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "bio/assembly.h"
 #include "eval/contact_map.h"
 #include "eval/statistics.h"
 
@@ -34,10 +35,17 @@ struct Submission {
   std::optional<double> ptm;
   /// [residue, residue], or empty. Only for one chain that has the native's sequence.
   std::span<const float> contact_probabilities;
+  bio::Assembly assembly;           ///< Empty unless it is to be scored atom by atom
+  std::optional<double> chirality;  ///< The share of its stereocentres that are right
 };
 
 /// Leaves the name, the input's digest and the alignment's depth to the caller.
 TargetResult assess(const Submission& submission, const bio::Structure& native,
                     metrics::Match match);
+
+/// The same, and the scores of all molecules if both sides have an assembly. They then need no
+/// protein.
+TargetResult assess_entry(const Submission& submission, const bio::Entry& native,
+                          metrics::Match match);
 
 }  // namespace pleat

@@ -6,11 +6,13 @@
 #include "data/record.h"
 #include "data/survey.h"
 #include "eval/evaluate.h"
-#include "eval/molecule_scores.h"
 #include "predict/digest.h"
 
 namespace pleat {
 namespace {
+
+/// Change this when whole files gain a score, so that a journal's are scored again.
+constexpr std::string_view kWholeFileScores = "proteins and molecules";
 
 Digest digest_of(const Example& example) {
   const bio::Chain chain = example.structure.value_or(bio::Chain());
@@ -38,45 +40,43 @@ uint64_t with_files(Digest digest, const PredictionFiles& files) {
   return digest.add_file(files.structure).add_file(files.confidence.value_or("")).value();
 }
 
-TargetResult assess_files(const PredictionFiles& files, const bio::Structure& native,
-                          const Path& native_file, metrics::Match match) {
-  const Submission submission = files.read();
+/// Names both files in an error.
+TargetResult assess_file(const Submission& submission, const Path& file, const bio::Entry& native,
+                         const Path& native_file, metrics::Match match) {
   try {
-    return assess(submission, native, match);
+    return assess_entry(submission, native, match);
   } catch (const InputError& error) {
-    fail("{} against {}: {}", files.structure, native_file, error.what());
+    fail("{} against {}: {}", file, native_file, error.what());
   }
 }
 
-TargetResult assess_proteins(const Prediction& prediction, const Example& example) {
+/// It refers to the prediction's contacts.
+Submission to_submission(const Prediction& prediction) {
   Submission submission{.structure = prediction.structure()};
   if (prediction.chains.size() == 1) {
     submission.contact_probabilities = values_of(prediction.contacts);
   }
+  if (prediction.molecules) {
+    submission.assembly = prediction.molecules->assembly;
+    submission.chirality = prediction.molecules->chirality;
+  }
   // With other molecules, pTM is not of the proteins alone.
-  if (prediction.aligned_error && prediction.plddt.size(0) == example.alignment.length()) {
+  if (prediction.aligned_error &&
+      submission.assembly.molecules.size() <= prediction.chains.size()) {
     submission.ptm = prediction.aligned_error->ptm.item<double>();
   }
-  TargetResult result = assess(submission, native_of(example), metrics::Match::kSequence);
-  result.msa_rows = example.alignment.depth();
-  return result;
+  return submission;
 }
 
 TargetResult assess_model(Predictor& predictor, const Example& example) {
   const Prediction prediction = predictor(example);
-  TargetResult result =
-      example.structure
-          ? assess_proteins(prediction, example)
-          : TargetResult{.native_digest = digest_of(example).value(),
-                         .length = prediction.plddt.size(0),
-                         .scores = {{"plddt", prediction.plddt.mean().item<double>()}}};
-  if (prediction.molecules) {
-    const MoleculeScores scores = score_molecules(*prediction.molecules, example.assembly.value());
-    for (const auto& [name, member] : MoleculeScores::kColumns) {
-      if (const std::optional<double>& score = scores.*member) {
-        result.scores[name] = *score;
-      }
-    }
+  const bio::Entry native{example.structure ? native_of(example) : bio::Structure(),
+                          example.assembly.value_or(bio::Assembly())};
+  TargetResult result = assess_entry(to_submission(prediction), native, metrics::Match::kSequence);
+  if (example.structure) {
+    result.msa_rows = example.alignment.depth();
+  } else {
+    result.scores["plddt"] = prediction.plddt.mean().item<double>();
   }
   return result;
 }
@@ -152,8 +152,10 @@ std::vector<JobTarget> targets_for_files(PredictionFolder& predictions, const Da
     };
     const auto score = [chain, &predictions, match] {
       const Example example = chain.load();
-      TargetResult result = assess_files(predictions.find(chain.id), {{example.structure.value()}},
-                                         chain.structure, match);
+      const PredictionFiles files = predictions.find(chain.id);
+      TargetResult result =
+          assess_file(files.read(), files.structure, {.structure = {{example.structure.value()}}},
+                      chain.structure, match);
       result.msa_rows = example.alignment.depth();
       return result;
     };
@@ -181,12 +183,17 @@ std::vector<JobTarget> targets_for_files(PredictionFolder& predictions, const Pa
       return *file;
     };
     const auto digest = [name, native, &predictions] {
-      const Digest of_native = Digest().add_file(native());
+      const Digest of_native = Digest().add(kWholeFileScores).add_file(native());
       return with_files(of_native, predictions.find(name));
     };
     const auto score = [name, native, &predictions, match] {
       const Path file = native();
-      return assess_files(predictions.find(name), bio::read_structure(file), file, match);
+      const PredictionFiles files = predictions.find(name);
+      const Submission submission = files.read();
+      const bio::Entry entry = submission.assembly.molecules.empty()
+                                   ? bio::Entry{bio::read_structure(file)}
+                                   : bio::read_entry(file);
+      return assess_file(submission, files.structure, entry, file, match);
     };
     targets.push_back({name, digest, score});
   }

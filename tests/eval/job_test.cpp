@@ -60,6 +60,14 @@ TEST_F(Jobs, EndAlikeWhereverTheJournalWasCut) {
   }
 }
 
+TEST_F(Jobs, GoOnFromAnEarlierReleaseIfTheNewSettingsHaveTheirDefaults) {
+  run({{"a", 0.1}}, {{"pleat", "0.2.0"}});
+  run({{"a", 0.1}}, {{"pleat", "0.3.0"}, {"predict.recycle_tolerance", "0"}});
+  EXPECT_EQ(assessed, 0);
+  EXPECT_THAT([&] { run({{"a", 0.1}}, {{"predict.recycle_tolerance", "0.5"}}); },
+              FailsWith("predict.recycle_tolerance '0', not '0.5'"));
+}
+
 TEST_F(Jobs, NeverMixInOrDropOtherResults) {
   run({{"a", 0.1}, {"b", 0.2}}, {{"seed", "1"}});
   const std::string journal = read_file(scratch / "out/results.jsonl");

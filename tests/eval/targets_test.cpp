@@ -1,7 +1,9 @@
 #include "eval/targets.h"
 
+#include "bio/assembly_writer.h"
 #include "eval/report.h"
 #include "tests/metrics/chains.h"
+#include "tests/support/molecules.h"
 
 namespace pleat::testing {
 namespace {
@@ -61,6 +63,25 @@ TEST_F(Predictions, AreListedAsLsAndFindWriteTheirNatives) {
     names.push_back(target.name);
   }
   EXPECT_THAT(names, ElementsAre("a", "b c", "d"));
+}
+
+TEST_F(Predictions, WithLigandsGetTheirScoresAndNoPtm) {
+  bio::Assembly assembly = crambin_with_acetates();
+  assembly.molecules.pop_back();
+  std::filesystem::create_directories(scratch / "natives");
+  bio::write_assembly(assembly, scratch / "natives/a.cif", "a");
+  for (bio::NamedAtom& atom : assembly.molecules.back().residues[0].atoms) {
+    atom.position[2] += 3;
+  }
+  scratch.write("models/a.json", R"({"ptm": 0.5})");
+  bio::write_assembly(assembly, scratch / "models/a.cif", "a");
+  PredictionFolder folder(scratch / "models", "");
+  const TargetResult result =
+      targets_for_files(folder, scratch / "natives", "", metrics::Match::kSequence).at(0).assess();
+  EXPECT_NEAR(result.score("ligand_rmsd").value(), 3, 1e-2);
+  EXPECT_LT(result.score("lddt_assembly").value(), 1);
+  EXPECT_EQ(result.score("lddt_all_atom"), 1);
+  EXPECT_EQ(result.score("ptm"), std::nullopt);
 }
 
 class Assessment : public ::testing::Test {

@@ -97,7 +97,7 @@ struct Eval {
       std::ranges::for_each(set.templates.describe(), log_line);
       return set.components;
     };
-    Provenance provenance{{"pleat", PLEAT_VERSION}};
+    Provenance provenance{{kReleaseKey, PLEAT_VERSION}};
     Predictor predictor = model.load(read_data, &provenance);
     provenance["data"] = full_path(data);
     if (!max_template_date.empty()) {
@@ -130,7 +130,7 @@ struct Eval {
                   by)
             : targets_for_files(folder, natives, list, by);
     job.provenance = {
-        {"pleat", PLEAT_VERSION},
+        {kReleaseKey, PLEAT_VERSION},
         {"predictions", full_path(predictions)},
         {"match", match},
         {natives.empty() ? "data" : "natives", full_path(natives.empty() ? data : natives)}};
