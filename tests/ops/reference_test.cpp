@@ -1,3 +1,5 @@
+#include <torch/autograd.h>
+
 #include "ops/reference/backend.h"
 #include "tests/support/support.h"
 
@@ -20,6 +22,30 @@ TEST(ReferenceAttention, InPartsEqualsLibTorchsOwn) {
                       .allclose(expected.transpose(1, 2), 1e-5, 1e-5));
     }
   }
+}
+
+TEST(ReferenceSmoothLddt, InPartsEqualsTheFusedKernel) {
+  torch::manual_seed(0);
+  const ops::SmoothLddt op{.points = torch::randn({5, 6, 3}).requires_grad_(),
+                           .true_points = torch::randn({6, 3}),
+                           .radii = torch::full({6}, 3.0),
+                           .thresholds = {0.5, 1, 2, 4}};
+  const Tensor weights = torch::randn({5});
+  const Tensor expected = ops::run(op, Kernels::kFused);
+  const Tensor gradient = torch::autograd::grad({expected}, {op.points}, {weights})[0];
+  for (const int64_t most_pairs : {1, 80}) {
+    const Tensor lost = ops::reference::run_in_parts(op, most_pairs);
+    EXPECT_TRUE(lost.allclose(expected, 1e-5, 1e-6));
+    EXPECT_TRUE(
+        torch::autograd::grad({lost}, {op.points}, {weights})[0].allclose(gradient, 1e-5, 1e-6));
+  }
+}
+
+TEST(ReferenceLayerNorm, CountsEveryRowInTheGradientUnderBfloat16) {
+  const ops::Affine norm{torch::ones({8}).requires_grad_(), torch::zeros({8}).requires_grad_()};
+  const Tensor rows = torch::ones({10'000, 8}, torch::kBFloat16);
+  ops::reference::normalize(rows, norm, Kernels::kReference).sum().backward();
+  EXPECT_TRUE(norm.bias.grad().equal(torch::full({8}, 10'000.0)));
 }
 
 }  // namespace

@@ -17,7 +17,9 @@ Tensor run(const FrameAlignedError& op);
 Tensor run(const Gating& op);
 Tensor run(const Linear& op);
 Tensor run(const OuterProductMean& op, Kernels parts);
-Tensor run(const SmoothLddt& op);
+/// Holds at most `most_pairs` at once, or one sample's, even for the backward pass.
+Tensor run_in_parts(const SmoothLddt& op, int64_t most_pairs);
+inline Tensor run(const SmoothLddt& op) { return run_in_parts(op, int64_t{1} << 25); }
 Tensor run(const Transition& op, Kernels parts);
 Tensor run(const TriangleMultiplication& op, Kernels parts);
 Tensor run(const WindowAttention& op, Kernels parts);

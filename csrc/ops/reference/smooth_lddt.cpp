@@ -1,8 +1,10 @@
 #include "ops/reference/backend.h"
+#include "runtime/recompute.h"
 
 namespace pleat::ops::reference {
+namespace {
 
-Tensor run(const SmoothLddt& op) {
+Tensor lost_share(const SmoothLddt& op) {
   const auto distances = [](const Tensor& points) {
     return ((points.unsqueeze(-2) - points.unsqueeze(-3)).square().sum(-1) + kLddtEpsilon).sqrt();
   };
@@ -16,6 +18,25 @@ Tensor run(const SmoothLddt& op) {
     lost += (error - threshold).sigmoid();
   }
   return (lost * scored).sum({1, 2}) / (scored.sum().clamp_min(1) * std::ssize(op.thresholds));
+}
+
+}  // namespace
+
+Tensor run_in_parts(const SmoothLddt& op, int64_t most_pairs) {
+  const int64_t pairs_each = std::max<int64_t>(1, op.points.size(1) * op.points.size(1));
+  const int64_t size = std::max<int64_t>(1, most_pairs / pairs_each);
+  if (op.points.size(0) <= size) {
+    return lost_share(op);
+  }
+  const auto run_part = [op](const Tensors& in) {
+    return Tensors{lost_share({in[0], op.true_points, op.radii, op.thresholds})};
+  };
+  int64_t no_bytes = 0;
+  Tensors parts = op.points.split(size);
+  for (Tensor& part : parts) {
+    part = recomputable({.activation_budget = &no_bytes}, {part}, run_part)[0];
+  }
+  return torch::cat(parts);
 }
 
 }  // namespace pleat::ops::reference
