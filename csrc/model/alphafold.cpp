@@ -30,11 +30,14 @@ AlphaFoldImpl::AlphaFoldImpl(const ModelConfig& config) : config_(config) {
   input_embedder = register_module(
       "input_embedder",
       InputEmbedder(msa, pair, config.max_relative_position, atom_channels, variant));
+  if (config.diffuses()) {
+    bond_embedder = register_module("bond_embedder", BondEmbedder(pair));
+  }
   recycling_embedder = register_module("recycling_embedder",
                                        RecyclingEmbedder(msa, pair, config.recycled_distances));
   if (config.templates.enabled) {
-    template_pairs =
-        register_module("template_pairs", TemplatePairEmbedder(config.templates, pair, variant));
+    template_pairs = register_module("template_pairs",
+                                     make_template_pair_embedder(config.templates, pair, variant));
     template_torsions = register_module("template_torsions", TemplateTorsionEmbedder(msa, variant));
   }
   extra_msa = register_module("extra_msa", ExtraMsaStack(config.extra_msa, pair, variant));
@@ -44,7 +47,6 @@ AlphaFoldImpl::AlphaFoldImpl(const ModelConfig& config) : config_(config) {
   HeadInputs<int64_t> channels{msa, pair, single, 0};
   if (config.diffuses()) {
     const Trunk<int64_t> trunk{single, pair};
-    bond_embedder = register_module("bond_embedder", BondEmbedder(pair));
     diffusion =
         register_module("diffusion", DiffusionModule(config.diffusion, atom_channels, trunk));
     confidence = register_module(
@@ -137,8 +139,8 @@ MsaAndPair AlphaFoldImpl::run_trunk(const Batch& batch, const Tensor& pooled_ato
   }
   state = recycling_embedder(state, std::move(previous), context);
   if (template_pairs) {
-    state.pair = template_pairs(batch.templates, state.pair, masks.pair, context.at("templates"),
-                                batch.residues.chain);
+    state.pair = template_pairs(batch.templates, batch.residues.chain, state.pair, masks.pair,
+                                context.at("templates"));
   }
   if (template_torsions && batch.templates.count() > 0) {
     const TemplateRows rows = template_torsions(batch.templates, context);

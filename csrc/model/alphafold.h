@@ -86,7 +86,8 @@ class AlphaFoldImpl : public torch::nn::Module {
 
   const ModelConfig& config() const { return config_; }
 
-  // The trunk.
+  // The modules are registered in the order of the forward pass, so that ranks can start to sum the
+  // gradients of later ones during the backward pass. First the trunk.
   AtomEncoder atom_encoder{nullptr};
   InputEmbedder input_embedder{nullptr};
   BondEmbedder bond_embedder{nullptr};

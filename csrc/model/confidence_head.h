@@ -9,7 +9,7 @@ namespace pleat {
 
 struct ConfidenceConfig {
   DistanceBins distances{.count = 39, .first_edge = 3.25, .last_edge = 50.75};
-  /// The single representation is its one MSA row.
+  /// The single representation is its one MSA row, so column attention is only a gated layer.
   EvoformerConfig evoformer{.blocks = 4};
 
   void describe(Settings& settings) {

@@ -4,19 +4,6 @@
 
 namespace pleat {
 
-Tensor relative_positions(const Residues& residues, int64_t limit, Variant variant,
-                          torch::Dtype dtype) {
-  if (variant == Variant::kMonomer) {
-    return one_hot(offset_bins(residues.index, limit), 2 * limit + 1, dtype);
-  }
-  const Tensor same_entity = same(residues.entity);
-  const Tensor places = offset_bins(residues.index, limit, same(residues.chain));
-  const Tensor copies = offset_bins(residues.copy, kMostCopies, same_entity);
-  return torch::cat({one_hot(places, 2 * limit + 2, dtype), same_entity.unsqueeze(-1).to(dtype),
-                     one_hot(copies, 2 * kMostCopies + 2, dtype)},
-                    -1);
-}
-
 InputEmbedderImpl::InputEmbedderImpl(int64_t msa_channels, int64_t pair_channels,
                                      int64_t max_relative_position, int64_t atom_channels,
                                      Variant variant)
@@ -37,8 +24,8 @@ MsaAndPair InputEmbedderImpl::forward(const Residues& residues, const MsaSample&
   const int64_t first_type = type_features_ - bio::kResidueTypes;
   const Tensor types = one_hot(residues.type + first_type, type_features_, context.dtype);
   const Tensor target = pooled_atoms.defined() ? torch::cat({types, pooled_atoms}, -1) : types;
-  const Tensor pair = relative_position_(
-      relative_positions(residues, max_relative_position_, variant_, context.dtype), context);
+  const Tensor pair = relative_positions(residues, max_relative_position_, variant_)
+                          .through(relative_position_, context);
   return {.msa = msa_(sample.features.to(context.dtype), context) + target_(target, context),
           .pair = pair + left_(target, context).unsqueeze(1) + right_(target, context)};
 }

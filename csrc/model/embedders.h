@@ -7,17 +7,6 @@
 
 namespace pleat {
 
-/// [residue, residue, feature]: the one-hot offset along the chain, up to `limit` either way
-/// (Jumper et al. 2021, Algorithm 4). The multimer has one more class for pairs from different
-/// chains, a flag for the same entity, and the offset between copies, encoded likewise.
-Tensor relative_positions(const Residues& residues, int64_t limit, Variant variant,
-                          torch::Dtype dtype);
-
-constexpr int64_t count_relative_features(int64_t limit, Variant variant) {
-  return variant == Variant::kMultimer ? (2 * limit + 2) + 1 + (2 * kMostCopies + 2)
-                                       : 2 * limit + 1;
-}
-
 /// The first MSA and pair representations (Jumper et al. 2021, Algorithm 3).
 class InputEmbedderImpl : public torch::nn::Module {
  public:

@@ -23,56 +23,52 @@ ops::Affine join(const std::vector<Linear>& layers) {
   return {torch::cat(weights, 1), torch::stack(biases).sum(0)};
 }
 
-}  // namespace
+/// The monomer attends to the templates (Jumper et al. 2021, Algorithm 2, lines 9 to 13, and
+/// Algorithm 17).
+class PointwiseAttention final : public TemplatePairEmbedderImpl {
+ public:
+  PointwiseAttention(const TemplateConfig& config, int64_t pair_channels);
 
-TemplatePairEmbedderImpl::TemplatePairEmbedderImpl(const TemplateConfig& config,
-                                                   int64_t pair_channels, Variant variant)
-    : stack(register_module("stack", TemplatePairStack(config.pair_stack, variant))),
-      config_(config),
-      variant_(variant) {
+  Tensor forward(const Templates& templates, const Tensor& chain, const Tensor& pair,
+                 const Tensor& pair_mask, const Context& context) override;
+
+ private:
+  DistanceBins distances_;
+  int64_t heads_;
+  Linear embedding_{nullptr};
+  Linear query_{nullptr};
+  Linear key_{nullptr};
+  Linear value_{nullptr};
+  Linear output_{nullptr};
+};
+
+PointwiseAttention::PointwiseAttention(const TemplateConfig& config, int64_t pair_channels)
+    : TemplatePairEmbedderImpl(config.pair_stack, Variant::kMonomer),
+      distances_(config.distances),
+      heads_(config.pointwise_heads) {
   const int64_t channels = config.pair_stack.channels;
-  if (variant == Variant::kMultimer) {
-    const auto list = register_module("embeddings", std::make_shared<torch::nn::Module>());
-    const auto add_embedding = [&](int64_t width) {
-      embeddings_.emplace_back(list->register_module(std::to_string(embeddings_.size()),
-                                                     Linear(width, channels, Init::kRelu)));
-    };
-    add_embedding(config.distances.count);
-    std::ranges::for_each(kTemplatePairWidths, add_embedding);
-    query_norm_ = register_module("query_norm", LayerNorm(pair_channels));
-    query_ = register_module("query", Linear(pair_channels, channels, Init::kRelu));
-    norm_ = register_module("norm", LayerNorm(channels));
-    output_ = register_module("output", Linear(channels, pair_channels, Init::kRelu));
-    return;
-  }
   const int64_t features = config.distances.count + kTemplatePairFeatures;
   const int64_t width = config.pointwise_heads * config.pointwise_head_channels;
   embedding_ = register_module("embedding", Linear(features, channels, Init::kRelu));
-  norm_ = register_module("norm", LayerNorm(channels));
   query_ = register_module("query", Linear(pair_channels, width, Init::kGlorot, Bias::kWithout));
   key_ = register_module("key", Linear(channels, width, Init::kGlorot, Bias::kWithout));
   value_ = register_module("value", Linear(channels, width, Init::kGlorot, Bias::kWithout));
   output_ = register_module("output", Linear(width, pair_channels, Init::kZero));
 }
 
-Tensor TemplatePairEmbedderImpl::forward(const Templates& templates, const Tensor& pair,
-                                         const Tensor& pair_mask, const Context& context,
-                                         const Tensor& chain) {
-  if (variant_ == Variant::kMultimer) {
-    return add_mean(templates, chain, pair, pair_mask, context);
+Tensor PointwiseAttention::forward(const Templates& templates, const Tensor& /*chain*/,
+                                   const Tensor& pair, const Tensor& pair_mask,
+                                   const Context& context) {
+  if (templates.count() == 0) {
+    return pair;
   }
-  return templates.count() > 0 ? attend(templates, pair, pair_mask, context) : pair;
-}
-
-Tensor TemplatePairEmbedderImpl::attend(const Templates& templates, const Tensor& pair,
-                                        const Tensor& pair_mask, const Context& context) {
   std::vector<Tensor> keys;
   std::vector<Tensor> values;
   for (int64_t t = 0; t < templates.count(); ++t) {
-    Tensor embedded = embedding_(monomer_pair_features(templates.type[t], atoms_of(templates, t),
-                                                       config_.distances, context.dtype),
-                                 context);
-    embedded = norm_(stack(std::move(embedded), pair_mask, context.at(t)), context);
+    Tensor embedded = embedding_(
+        monomer_pair_features(templates.type[t], atoms_of(templates, t), distances_, context.dtype),
+        context);
+    embedded = refine(std::move(embedded), pair_mask, context.at(t));
     keys.push_back(key_(embedded, context));
     values.push_back(value_(embedded, context));
   }
@@ -82,7 +78,7 @@ Tensor TemplatePairEmbedderImpl::attend(const Templates& templates, const Tensor
   const auto by_pair = [&](std::vector<Tensor>&& grids) {
     const int64_t count = std::ssize(grids);
     const Tensor stacked = torch::stack(std::exchange(grids, {}));  // Frees the parts at once.
-    return stacked.view({count, pairs, config_.pointwise_heads, -1}).transpose(0, 1);
+    return stacked.view({count, pairs, heads_, -1}).transpose(0, 1);
   };
   const ops::Attention attention{.query = by_pair({query_(pair, context)}),
                                  .key = by_pair(std::move(keys)),
@@ -92,15 +88,46 @@ Tensor TemplatePairEmbedderImpl::attend(const Templates& templates, const Tensor
   return pair.addcmul(update.view_as(pair), templates.mask.amax().to(context.dtype));
 }
 
-Tensor TemplatePairEmbedderImpl::add_mean(const Templates& templates, const Tensor& chain,
-                                          const Tensor& pair, const Tensor& pair_mask,
-                                          const Context& context) {
+/// The multimer gives the stack the query's pair representation too, and takes the mean.
+class MeanOverSlots final : public TemplatePairEmbedderImpl {
+ public:
+  MeanOverSlots(const TemplateConfig& config, int64_t pair_channels);
+
+  Tensor forward(const Templates& templates, const Tensor& chain, const Tensor& pair,
+                 const Tensor& pair_mask, const Context& context) override;
+
+ private:
+  DistanceBins distances_;
+  std::vector<Linear> embeddings_;  ///< One for each feature
+  LayerNorm query_norm_{nullptr};
+  Linear query_{nullptr};
+  Linear output_{nullptr};
+};
+
+MeanOverSlots::MeanOverSlots(const TemplateConfig& config, int64_t pair_channels)
+    : TemplatePairEmbedderImpl(config.pair_stack, Variant::kMultimer),
+      distances_(config.distances) {
+  const int64_t channels = config.pair_stack.channels;
+  const auto list = register_module("embeddings", std::make_shared<torch::nn::Module>());
+  const auto add_embedding = [&](int64_t width) {
+    embeddings_.emplace_back(list->register_module(std::to_string(embeddings_.size()),
+                                                   Linear(width, channels, Init::kRelu)));
+  };
+  add_embedding(config.distances.count);
+  std::ranges::for_each(kTemplatePairWidths, add_embedding);
+  query_norm_ = register_module("query_norm", LayerNorm(pair_channels));
+  query_ = register_module("query", Linear(pair_channels, channels, Init::kRelu));
+  output_ = register_module("output", Linear(channels, pair_channels, Init::kRelu));
+}
+
+Tensor MeanOverSlots::forward(const Templates& templates, const Tensor& chain, const Tensor& pair,
+                              const Tensor& pair_mask, const Context& context) {
   const ops::Affine embedding = join(embeddings_);
   const Tensor query = query_->after(query_norm_, pair, context);
   const auto embed = [&](int64_t slot, const Tensor& types, const Atoms& atoms) {
-    Tensor embedded = multimer_pair_features(types, atoms, chain, config_.distances, context.dtype);
+    Tensor embedded = multimer_pair_features(types, atoms, chain, distances_, context.dtype);
     embedded = query + ops::run(ops::Linear{embedded, {}, embedding}, context.kernels);
-    return norm_(stack(std::move(embedded), pair_mask, context.at(slot)), context);
+    return refine(std::move(embedded), pair_mask, context.at(slot));
   };
 
   const int64_t count = templates.count();
@@ -114,6 +141,26 @@ Tensor TemplatePairEmbedderImpl::add_mean(const Templates& templates, const Tens
                   kTemplateSlots - count);
   }
   return pair + output_((sum / std::max(count, kTemplateSlots)).relu(), context);
+}
+
+}  // namespace
+
+TemplatePairEmbedderImpl::TemplatePairEmbedderImpl(const TemplatePairStackConfig& config,
+                                                   Variant variant)
+    : stack(register_module("stack", TemplatePairStack(config, variant))),
+      norm_(register_module("norm", LayerNorm(config.channels))) {}
+
+Tensor TemplatePairEmbedderImpl::refine(Tensor embedded, const Tensor& pair_mask,
+                                        const Context& context) {
+  return norm_(stack(std::move(embedded), pair_mask, context), context);
+}
+
+TemplatePairEmbedder make_template_pair_embedder(const TemplateConfig& config,
+                                                 int64_t pair_channels, Variant variant) {
+  using Pointer = std::shared_ptr<TemplatePairEmbedderImpl>;
+  return variant == Variant::kMonomer
+             ? Pointer(std::make_shared<PointwiseAttention>(config, pair_channels))
+             : Pointer(std::make_shared<MeanOverSlots>(config, pair_channels));
 }
 
 TemplateTorsionEmbedderImpl::TemplateTorsionEmbedderImpl(int64_t msa_channels, Variant variant)

@@ -21,39 +21,28 @@ struct TemplateConfig {
   }
 };
 
-/// Updates the pair representation from the templates, which all go through one pair stack. The
-/// monomer then attends to them (Jumper et al. 2021, Algorithm 2, lines 9 to 13, and Algorithm 17).
-/// The multimer gives the stack the query's pair representation too, and takes the mean.
+/// Updates the pair representation from the templates, which all go through one pair stack.
 class TemplatePairEmbedderImpl : public torch::nn::Module {
  public:
-  TemplatePairEmbedderImpl(const TemplateConfig& config, int64_t pair_channels, Variant variant);
-
   /// Only the multimer reads `chain`: [residue].
-  Tensor forward(const Templates& templates, const Tensor& pair, const Tensor& pair_mask,
-                 const Context& context, const Tensor& chain = {});
+  virtual Tensor forward(const Templates& templates, const Tensor& chain, const Tensor& pair,
+                         const Tensor& pair_mask, const Context& context) = 0;
 
   TemplatePairStack stack;
 
- private:
-  Tensor attend(const Templates& templates, const Tensor& pair, const Tensor& pair_mask,
-                const Context& context);
-  Tensor add_mean(const Templates& templates, const Tensor& chain, const Tensor& pair,
-                  const Tensor& pair_mask, const Context& context);
+ protected:
+  TemplatePairEmbedderImpl(const TemplatePairStackConfig& config, Variant variant);
 
-  TemplateConfig config_;
-  Variant variant_;
-  LayerNorm norm_{nullptr};
-  Linear query_{nullptr};
-  Linear output_{nullptr};
-  // The monomer's.
-  Linear embedding_{nullptr};
-  Linear key_{nullptr};
-  Linear value_{nullptr};
-  // The multimer's, which has a layer for each feature.
-  std::vector<Linear> embeddings_;
-  LayerNorm query_norm_{nullptr};
+  /// The stack, and the LayerNorm that follows it.
+  Tensor refine(Tensor embedded, const Tensor& pair_mask, const Context& context);
+
+ private:
+  LayerNorm norm_;
 };
 TORCH_MODULE(TemplatePairEmbedder);
+
+TemplatePairEmbedder make_template_pair_embedder(const TemplateConfig& config,
+                                                 int64_t pair_channels, Variant variant);
 
 /// Turns each template's torsions into a row of the MSA (Algorithm 2, lines 7 and 8).
 class TemplateTorsionEmbedderImpl : public torch::nn::Module {

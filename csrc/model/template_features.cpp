@@ -1,7 +1,5 @@
 #include "model/template_features.h"
 
-#include "model/relative_position.h"
-
 namespace pleat {
 namespace {
 
@@ -48,7 +46,7 @@ Tensor monomer_pair_features(const Tensor& types, const Atoms& atom37, const Dis
 Tensor multimer_pair_features(const Tensor& types, const Atoms& atom37, const Tensor& chain,
                               const DistanceBins& bins, torch::Dtype dtype) {
   const Atoms beta = beta_carbons(types, atom37);
-  const Tensor same_chain = same(chain).unsqueeze(-1);
+  const Tensor same_chain = (chain.unsqueeze(1) == chain).unsqueeze(-1);
   const Tensor has_beta = both(beta.mask, dtype) * same_chain;
   const Tensor has_backbone = both(backbone_mask(atom37), dtype) * same_chain;
   return join_pair_features(bins.encode(beta.positions, dtype) * has_beta, has_beta, types,

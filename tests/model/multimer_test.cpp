@@ -35,8 +35,10 @@ TEST(RelativePositions, TellChainsEntitiesAndCopiesApart) {
                           .chain = torch::tensor({0, 0, 1, 2}),
                           .entity = torch::tensor({0, 0, 0, 1}),
                           .copy = torch::tensor({0, 0, 1, 0})};
-  const Tensor features = relative_positions(residues, 3, Variant::kMultimer, torch::kFloat32);
-  const auto ones = [&](int64_t i, int64_t j) { return features[i][j].nonzero().flatten(); };
+  const RelativePositions pairs = relative_positions(residues, 3, Variant::kMultimer);
+  const auto ones = [&](int64_t i, int64_t j) {
+    return pairs.features[pairs.kind[i][j]].nonzero().flatten();
+  };
   // Offsets -3 to 3 and "another chain"; "one entity"; copies -2 to 2 and "another entity".
   EXPECT_TRUE(ones(0, 1).equal(torch::tensor({0, 8, 11})));
   EXPECT_TRUE(ones(2, 0).equal(torch::tensor({7, 8, 12})));

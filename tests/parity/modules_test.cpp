@@ -96,8 +96,9 @@ TEST_P(Parity, TemplateModulesMatch) {
   };
   in.choose("template_embedding");
   const Templates templates{in["template_mask"], in["template_aatype"].to(torch::kInt64), atoms()};
-  in.expect_update(model->template_pairs(templates, in["pair"], in["pair_mask"], execution.context),
-                   "pair");
+  in.expect_update(
+      model->template_pairs(templates, Tensor(), in["pair"], in["pair_mask"], execution.context),
+      "pair");
 
   in.choose("template_torsions");
   const Torsions torsions = measure_torsions(in["template_aatype"].to(torch::kInt64), atoms());
