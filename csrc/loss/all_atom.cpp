@@ -18,7 +18,7 @@ MaskedFrames token_frames(const Atoms& atoms, const TokenFeatures& tokens) {
   const Atoms middle = select(atoms, tokens.frame.select(1, 1));
   const Atoms last = select(atoms, tokens.frame.select(1, 2));
   return {
-      Rigid::from_vectors(atoms.positions.index_select(0, tokens.center),
+      Rigid::from_vectors(atoms.positions.index_select(0, tokens.centre),
                           last.positions - middle.positions, first.positions - middle.positions),
       tokens.has_frame * first.mask * middle.mask * last.mask};
 }
@@ -27,15 +27,16 @@ MaskedFrames token_frames(const Atoms& atoms, const TokenFeatures& tokens) {
 Tensor atom_plddt(const Tensor& logits, const Tensor& positions, const Atoms& truth,
                   const TokenFeatures& tokens) {
   const Tensor polymer = (tokens.is_ligand == 0).nonzero().squeeze(1);
-  const Tensor lddt = loss::lddt_against(positions, truth, tokens.center.index_select(0, polymer),
-                                         tokens.is_nucleotide.index_select(0, polymer));
-  return loss::plddt(logits, lddt, truth.mask);
+  const auto [lddt, scored] =
+      loss::lddt_against(positions, truth, tokens.centre.index_select(0, polymer),
+                         tokens.is_nucleotide.index_select(0, polymer));
+  return loss::plddt(logits, lddt, scored);
 }
 
 Tensor token_pae(const DistanceLogits& predicted, const Tensor& positions, const Atoms& truth,
                  const TokenFeatures& tokens) {
   return loss::pae(predicted, token_frames({positions, truth.mask}, tokens).frames,
-                   token_frames(truth, tokens), truth.mask.index_select(0, tokens.center));
+                   token_frames(truth, tokens), truth.mask.index_select(0, tokens.centre));
 }
 
 }  // namespace
@@ -51,7 +52,7 @@ Loss all_atom_loss(AlphaFoldImpl& model, const Outputs& outputs, const Batch& ba
   const SamplerConfig sampler{.steps = config.diffusion.rollout_steps, .churn = 0, .step_scale = 1};
   const Tensor rollout =
       model.diffusion->sample(sampler, conditioning, 1, seed.at("rollout"), context)[0];
-  const Atoms truth = loss::matching_truth(rollout, tokens.center, *batch.atom_truth);
+  const Atoms truth = loss::matching_truth(rollout, tokens.centre, *batch.atom_truth);
 
   const NoiseConfig& noise = model.config().diffusion.noise;
   const NoisyAtoms noisy = add_noise(noise, truth, config.diffusion.samples, seed.at("noise"));

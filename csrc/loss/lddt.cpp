@@ -4,7 +4,6 @@
 #include "ops/smooth_lddt.h"
 
 namespace pleat::loss {
-
 namespace {
 
 /// Å: how far from each point a partner may be; 0 where `mask` is.
@@ -38,8 +37,8 @@ Tensor lddt_by_point(const Tensor& points, const Atoms& truth) {
   return preserved_share((distances(points) - true_distances).abs(), scored);
 }
 
-Tensor lddt_against(const Tensor& points, const Atoms& truth, const Tensor& partners,
-                    const Tensor& is_nucleotide) {
+PartnerLddt lddt_against(const Tensor& points, const Atoms& truth, const Tensor& partners,
+                         const Tensor& is_nucleotide) {
   const auto distances = [&](const Tensor& of) {
     return torch::cdist(of, of.index_select(0, partners));
   };
@@ -47,8 +46,9 @@ Tensor lddt_against(const Tensor& points, const Atoms& truth, const Tensor& part
   const Tensor radii = radii_of(truth.mask.index_select(0, partners), is_nucleotide);
   const Tensor is_other =
       torch::arange(points.size(0), partners.options()).unsqueeze(1) != partners;
-  return preserved_share((distances(points) - true_distances).abs(),
-                         truth.mask.unsqueeze(1) * is_other * (true_distances < radii));
+  const Tensor scored = truth.mask.unsqueeze(1) * is_other * (true_distances < radii);
+  return {preserved_share((distances(points) - true_distances).abs(), scored),
+          scored.sum(1).clamp_max(1)};
 }
 
 Tensor smooth_lddt(const Tensor& points, const Atoms& truth, Kernels kernels,

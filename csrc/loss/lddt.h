@@ -9,10 +9,15 @@ namespace pleat::loss {
 /// [..., point]; 1 for a point with no neighbour.
 Tensor lddt_by_point(const Tensor& points, const Atoms& truth);
 
-/// [point], of `points`: [point, 3]. Only distances to `partners`, which are some of the points,
+struct PartnerLddt {
+  Tensor values;  ///< [point]
+  Tensor mask;    ///< [point]: 0 if it is unresolved or has no partner in reach
+};
+
+/// Of `points`: [point, 3]. Only distances to `partners`, which are some of the points,
 /// count: within 15 Å, or 30 Å where `is_nucleotide`, [partner], is 1.
-Tensor lddt_against(const Tensor& points, const Atoms& truth, const Tensor& partners,
-                    const Tensor& is_nucleotide);
+PartnerLddt lddt_against(const Tensor& points, const Atoms& truth, const Tensor& partners,
+                         const Tensor& is_nucleotide);
 
 /// [sample]: one minus the lDDT with sigmoids for its steps (Abramson et al. 2024, Algorithm 27),
 /// of `points`: [sample, point, 3]. The radius is 15 Å, or 30 Å where `is_nucleotide`, [point],

@@ -11,8 +11,8 @@
 
 namespace pleat {
 
-Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
-                const Tensor& backbone_clamp, const LossConfig& config, Kernels kernels) {
+Loss total_loss(const Outputs& outputs, const Batch& batch, const Tensor& backbone_clamp,
+                const LossConfig& config, Kernels kernels) {
   TORCH_CHECK(batch.labels, "a loss needs labels");
   const Residues& residues = batch.residues;
   const Fold& fold = outputs.fold;
@@ -54,7 +54,7 @@ Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
   result.add("distogram", config.distogram,
              [&] { return loss::distogram(logits.distogram, labels.beta_carbons); });
   result.add("masked_msa", config.masked_msa,
-             [&] { return loss::masked_msa(logits.masked_msa, batch.msa_for(recycles)); });
+             [&] { return loss::masked_msa(logits.masked_msa, batch.msa_for(outputs.recycles)); });
 
   const Tensor trusted = config.trusts(labels.resolution);
   result.add("plddt", config.plddt, [&] {

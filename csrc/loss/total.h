@@ -86,10 +86,10 @@ struct Loss {
   }
 };
 
-/// The loss of a batch with labels. `outputs` come from `recycles` recycles, and `backbone_clamp`
-/// is a scalar in Å, infinite for unclamped FAPE. A batch with its whole truth gets the terms of
-/// complexes, against the order of identical chains that fits best; only that waits for the device.
-Loss total_loss(const Outputs& outputs, const Batch& batch, int64_t recycles,
-                const Tensor& backbone_clamp, const LossConfig& config, Kernels kernels);
+/// The loss of a batch with labels. `backbone_clamp` is a scalar in Å, infinite for unclamped FAPE.
+/// A batch with its whole truth gets the terms of complexes, against the order of identical chains
+/// that fits best; only that waits for the device.
+Loss total_loss(const Outputs& outputs, const Batch& batch, const Tensor& backbone_clamp,
+                const LossConfig& config, Kernels kernels);
 
 }  // namespace pleat

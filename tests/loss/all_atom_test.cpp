@@ -11,6 +11,21 @@ namespace {
 
 constexpr int64_t kResidues = 46;
 
+AlphaFold tiny_model() {
+  ModelConfig config;
+  Settings(config).parse(R"(
+      {multimer: true, head: diffusion, pair_channels: 8, single_channels: 8,
+       templates: {enabled: false},
+       atom_encoder: {enabled: true, token_channels: 8, channels: 16, blocks: 1},
+       extra_msa: {blocks: 1}, evoformer: {blocks: 1, msa_channels: 8},
+       confidence: {evoformer: {blocks: 1, msa_channels: 8}},
+       diffusion: {conditioning: {single_channels: 8, pair_channels: 8}, atom_decoder_blocks: 1,
+                   atom_encoder: {channels: 16, blocks: 1},
+                   transformer: {channels: 16, blocks: 1, heads: 2}}})",
+                         "test");
+  return testing::random_model(config);
+}
+
 class AllAtom : public ::testing::Test {
  protected:
   Batch batch_of(const bio::Assembly& molecules, const Sampling& sampling = {}) const {
@@ -84,7 +99,7 @@ TEST_F(AllAtom, TheTruthTakesThePredictionsNamesForMoleculesAndAtoms) {
   const Tensor predicted =
       centre_and_move(wanted.positions.unsqueeze(0), wanted.mask, 1, Seed(3))[0];
   const Atoms matched =
-      loss::matching_truth(predicted, batch.tokens.value().center, *batch.atom_truth);
+      loss::matching_truth(predicted, batch.tokens.value().centre, *batch.atom_truth);
   EXPECT_TRUE(matched.positions.equal(wanted.positions));
 }
 
@@ -93,24 +108,13 @@ TEST_F(AllAtom, ALigandThatIsBondedToAChainKeepsItsPlace) {
   assembly.add_link({0, 5, "OG"}, {1, 0, "C2"});
   const Batch batch = batch_of(assembly);
   const Tensor matched =
-      loss::matching_truth(swapped.positions, batch.tokens.value().center, *batch.atom_truth)
+      loss::matching_truth(swapped.positions, batch.tokens.value().centre, *batch.atom_truth)
           .positions;
   EXPECT_TRUE(matched[-1].equal(named_truth(batch).positions[-1]));
 }
 
 TEST_F(AllAtom, TheLossDoesNotDependOnHowEquivalentAtomsAreNamed) {
-  ModelConfig config;
-  Settings(config).parse(R"(
-      {multimer: true, head: diffusion, pair_channels: 8, single_channels: 8,
-       templates: {enabled: false},
-       atom_encoder: {enabled: true, token_channels: 8, channels: 16, blocks: 1},
-       extra_msa: {blocks: 1}, evoformer: {blocks: 1, msa_channels: 8},
-       confidence: {evoformer: {blocks: 1, msa_channels: 8}},
-       diffusion: {conditioning: {single_channels: 8, pair_channels: 8}, atom_decoder_blocks: 1,
-                   atom_encoder: {channels: 16, blocks: 1},
-                   transformer: {channels: 16, blocks: 1, heads: 2}}})",
-                         "test");
-  AlphaFold model = testing::random_model(config);
+  AlphaFold model = tiny_model();
   const torch::NoGradGuard no_gradients;
   const LossConfig weights{.min_resolution = 0, .diffusion = {.samples = 2, .rollout_steps = 3}};
   const auto loss_of = [&](const bio::Assembly& truth) {
@@ -124,15 +128,48 @@ TEST_F(AllAtom, TheLossDoesNotDependOnHowEquivalentAtomsAreNamed) {
   EXPECT_GT(std::abs(loss_of(assembly) - loss), 1e-3 * loss);
 }
 
+TEST_F(AllAtom, ParametersThatFollowTheEvoformerGetTheirGradientsBeforeIt) {
+  AlphaFold model = tiny_model();
+  const Tensors all = model->parameters();
+  const Tensor last = model->evoformer->parameters().back();
+  const auto later =
+      std::ranges::find_if(all, [&](const Tensor& x) { return x.is_same(last); }) + 1;
+  const auto count_ready = [&] {
+    return std::count_if(later, all.end(), [](const Tensor& x) { return x.grad().defined(); });
+  };
+  int64_t ready = 0;
+  last.register_hook([&](const Tensor&) { ready = count_ready(); });
+
+  int64_t budget = 0;
+  const Context context{.activation_budget = &budget};
+  const Batch batch = batch_of(assembly, {.crop_size = 14});
+  const LossConfig weights{.diffusion = {.samples = 1, .rollout_steps = 1}};
+  all_atom_loss(*model, model(batch, 1, context), batch, weights, Seed(1), context)
+      .total.backward();
+  EXPECT_GT(ready, 0);
+  EXPECT_EQ(ready, count_ready());
+}
+
 TEST(LddtAgainst, CountsPartnersWithin15AndNucleotidesWithin30) {
   const auto on_a_line = [](const std::vector<float>& x) {
     return torch::tensor(x).outer(torch::tensor({1.F, 0.F, 0.F}));
   };
   const Atoms truth{on_a_line({0, 10, 20, 25}), torch::ones({4})};
   // The first point is 3 Å off for the protein at 10, and 0.7 Å for the nucleotide at 25.
-  const Tensor lddt = loss::lddt_against(on_a_line({0, 13, 90, 25.7}), truth,
-                                         torch::tensor({1, 2, 3}), torch::tensor({0.F, 0.F, 1.F}));
+  const auto [lddt, scored] =
+      loss::lddt_against(on_a_line({0, 13, 90, 25.7}), truth, torch::tensor({1, 2, 3}),
+                         torch::tensor({0.F, 0.F, 1.F}));
   EXPECT_FLOAT_EQ(lddt[0].item<float>(), (0.25 + 0.75) / 2);
+}
+
+TEST(LddtAgainst, DoesNotScoreAPointWithNoPartnerInReach) {
+  const Atoms truth{torch::tensor({0.F, 10.F, 40.F}).outer(torch::eye(3)[0]), torch::ones({3})};
+  const auto scored = [&](const Tensor& partners) {
+    return loss::lddt_against(truth.positions, truth, partners, torch::zeros(partners.sizes()))
+        .mask;
+  };
+  EXPECT_TRUE(scored(torch::tensor({0, 1})).equal(torch::tensor({1.F, 1.F, 0.F})));
+  EXPECT_TRUE(scored(torch::empty({0}, torch::kInt64)).equal(torch::zeros({3})));
 }
 
 }  // namespace

@@ -128,9 +128,9 @@ TEST(ComplexLosses, DoNotDependOnTheOrderOfIdenticalChains) {
       const std::array chains{copies[order[0]], other, copies[order[1]], copies[order[2]]};
       Batch batch = make_batch(join_chains("a3b", chains), {4, 4, 1}, sampling);
       const Outputs outputs = model(batch, 0, Context());
-      matched.push_back(total_loss(outputs, batch, 0, clamp, {}, Kernels::kFused).total);
+      matched.push_back(total_loss(outputs, batch, clamp, {}, Kernels::kFused).total);
       batch.whole_truth = nullptr;
-      unmatched.push_back(total_loss(outputs, batch, 0, clamp, {}, Kernels::kFused).total);
+      unmatched.push_back(total_loss(outputs, batch, clamp, {}, Kernels::kFused).total);
     } while (std::ranges::next_permutation(order).found);
     EXPECT_TRUE(near(torch::stack(matched), matched[0].expand(6), 1e-6)) << crop_size;
     EXPECT_FALSE(near(torch::stack(unmatched), unmatched[0].expand(6), 1e-3)) << crop_size;

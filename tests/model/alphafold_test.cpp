@@ -15,8 +15,8 @@ class Model : public ::testing::Test {
   }
 
   Loss backpropagate(const Batch& input, const Context& context) {
-    Loss loss = total_loss(model(input, 1, context), input, 1, torch::scalar_tensor(10), {},
-                           context.kernels);
+    Loss loss =
+        total_loss(model(input, 1, context), input, torch::scalar_tensor(10), {}, context.kernels);
     loss.total.backward();
     return loss;
   }

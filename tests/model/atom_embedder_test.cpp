@@ -37,7 +37,7 @@ TEST_F(AtomEmbedder, EveryParameterReceivesAGradientInATrainingStep) {
   const Batch input = batch({.crop_size = 10, .move_conformers = true});
   int64_t budget = 0;
   const Context context{.activation_budget = &budget, .dropout_seed = seed_tensor(Seed(1))};
-  total_loss(model(input, 1, context), input, 1, torch::scalar_tensor(10), {}, context.kernels)
+  total_loss(model(input, 1, context), input, torch::scalar_tensor(10), {}, context.kernels)
       .total.backward();
   for (const auto& parameter : model->atom_encoder->named_parameters()) {
     ASSERT_TRUE(parameter->grad().defined()) << parameter.key();

@@ -19,11 +19,11 @@ constexpr double kGradients = 1e-3;
 
 using Terms = std::map<std::string, Tensor>;
 
-Terms all_terms(const Outputs& outputs, const Batch& batch, int64_t recycles, Kernels kernels) {
+Terms all_terms(const Outputs& outputs, const Batch& batch, Kernels kernels) {
   const auto clamp = [&](double angstroms) {
     return torch::full({}, angstroms, batch.residues.mask.options());
   };
-  const Loss loss = total_loss(outputs, batch, recycles, clamp(loss::kFapeClamp), {}, kernels);
+  const Loss loss = total_loss(outputs, batch, clamp(loss::kFapeClamp), {}, kernels);
   const loss::Violations violations =
       loss::violations(outputs.fold.atom14, batch.residues, kernels);
   const auto backbone = [&](double angstroms) {
@@ -70,7 +70,8 @@ TEST_P(Parity, OutputsMatchWithAndWithoutRecycling) {
                             const Tensor& mask) {
       EXPECT_TRUE(near(actual, at(name), tolerance, mask)) << name << " at " << recycles;
     };
-    const auto [state, fold, logits, recycles_made] = model(batch, recycles, execution.context);
+    const auto [state, fold, logits, recycles_made, diffusion_inputs] =
+        model(batch, recycles, execution.context);
     EXPECT_EQ(recycles_made, recycles);
     expect("single", state.single, kRepresentations, residues);
     expect("pair", state.pair, kRepresentations, pairs);
@@ -112,8 +113,7 @@ TEST_P(Parity, EveryLossTermMatches) {
   for (const int64_t recycles : {0, 2}) {
     const nlohmann::json& expected = all_expected.at(fmt::format("recycle{}", recycles));
     const Outputs outputs = model(batch, recycles, execution.context);
-    const Terms terms =
-        terms_like(expected, all_terms(outputs, batch, recycles, GetParam().kernels));
+    const Terms terms = terms_like(expected, all_terms(outputs, batch, GetParam().kernels));
     EXPECT_EQ(terms.size(), expected.size());
     for (const auto& [name, value] : terms) {
       const double wanted = expected.at(name);
@@ -125,7 +125,7 @@ TEST_P(Parity, EveryLossTermMatches) {
 TEST_P(Parity, EveryGradientMatches) {
   const auto losses = nlohmann::json::parse(read_file(file("losses.json")));
   const Outputs outputs = model(batch, 2, execution.context);
-  terms_like(losses.at("recycle2"), all_terms(outputs, batch, 2, GetParam().kernels))
+  terms_like(losses.at("recycle2"), all_terms(outputs, batch, GetParam().kernels))
       .at("total")
       .backward();
 
