@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include "bio/assembly_writer.h"
 
@@ -33,23 +34,29 @@ std::string or_null(const std::optional<double>& score) {
 void write_confidence(const Candidate& candidate, const Path& file) {
   std::vector<std::string> chains;
   for (int64_t start = 0; const auto& [id, length] : candidate.chains) {
-    chains.push_back(fmt::format(R"({{"id": "{}", "length": {}, "mean_plddt": {:.4f}}})", id,
-                                 length,
+    chains.push_back(fmt::format(R"({{"id": {}, "length": {}, "mean_plddt": {:.4f}}})",
+                                 nlohmann::json(id).dump(), length,
                                  candidate.plddt.narrow(0, start, length).mean().item<double>()));
     start += length;
   }
   const Scores& scores = candidate.scores;
+  const std::string numbers = candidate.residue_numbers.empty()
+                                  ? "null"
+                                  : fmt::format("[{}]", fmt::join(candidate.residue_numbers, ","));
   const std::string head = fmt::format(
       R"({{"mean_plddt": {:.4f},
  "ptm": {},
  "iptm": {},
+ "chirality": {},
  "ranking_confidence": {:.6f},
  "recycles": {},
  "chains": [{}],
+ "residue_numbers": {},
  "plddt": [{:.4f}],
  "pae": )",
-      scores.mean_plddt, or_null(scores.ptm), or_null(scores.iptm), scores.ranking_confidence,
-      scores.recycles, fmt::join(chains, ", "), fmt::join(values_of(candidate.plddt), ","));
+      scores.mean_plddt, or_null(scores.ptm), or_null(scores.iptm), or_null(scores.chirality),
+      scores.ranking_confidence, scores.recycles, fmt::join(chains, ", "), numbers,
+      fmt::join(values_of(candidate.plddt), ","));
   const std::string pae = candidate.pae.defined()
                               ? rows_json<float>(candidate.pae, FMT_COMPILE("{:.4f}"), ",\n  ")
                               : "null";
@@ -81,6 +88,8 @@ Candidate to_candidate(const Prediction& prediction) {
                                  .recycles = prediction.recycles}};
   if (prediction.molecules) {
     candidate.assembly = prediction.molecules->assembly;
+    candidate.residue_numbers = prediction.molecules->residue_numbers;
+    candidate.scores.chirality = prediction.molecules->chirality;
     for (const ChainSpan& span : prediction.molecules->spans) {
       candidate.chains.push_back({span.id, span.length});
     }

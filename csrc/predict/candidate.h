@@ -11,6 +11,7 @@ struct Scores {
   double mean_plddt;
   std::optional<double> ptm;
   std::optional<double> iptm;
+  std::optional<double> chirality;  ///< Of a sample: the share of its stereocentres that are right
   double ranking_confidence;
   int64_t recycles;  ///< That were made
 };
@@ -24,6 +25,7 @@ struct Candidate {
   Tensor pae;                               ///< [aligned token, scored token], Å; may be undefined
   double largest_pae = 0;                   ///< That the model can give
   Scores scores;
+  std::vector<int32_t> residue_numbers;  ///< As in SampledMolecules; empty if tokens are residues
 };
 
 Candidate to_candidate(const Prediction& prediction);

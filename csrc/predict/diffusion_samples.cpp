@@ -24,6 +24,14 @@ Tensor protein_tokens(const TokenizedExample& example) {
   return torch::tensor(chosen, torch::kInt64);
 }
 
+std::vector<int32_t> residue_numbers(const TokenizedExample& example) {
+  std::vector<int32_t> numbers(example.tokens.tokens.size());
+  std::ranges::transform(example.tokens.tokens, numbers.begin(), [&](const bio::ModelToken& token) {
+    return example.assembly.molecules[token.molecule].residues[token.residue].index + 1;
+  });
+  return numbers;
+}
+
 /// [token], of `values`: [atom].
 Tensor token_means(const Tensor& values, const Tensor& token, int64_t tokens) {
   return values.new_zeros({tokens}).scatter_reduce_(0, token, values, "mean",
@@ -62,7 +70,8 @@ std::vector<Prediction> sample_molecules(AlphaFoldImpl& model, const TokenizedEx
          .aligned_error = AlignedError{pae.cpu(), ptm.cpu(), iptm.cpu(), largest},
          .contacts = contacts,
          .recycles = outputs.recycles,
-         .molecules = SampledMolecules{std::move(assembly), example.by_token.chains, chirality}});
+         .molecules = SampledMolecules{std::move(assembly), example.by_token.chains,
+                                       residue_numbers(example), chirality}});
   }
   std::ranges::stable_sort(predictions, std::greater(), &Prediction::ranking_confidence);
   return predictions;

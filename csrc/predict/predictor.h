@@ -11,8 +11,10 @@ namespace pleat {
 struct SampledMolecules {
   bio::Assembly assembly;        ///< With pLDDT as each atom's B-factor
   std::vector<ChainSpan> spans;  ///< Of the molecules, in tokens
-  std::optional<double>
-      chirality;  ///< The share of its stereocentres that are right, if it has any
+  /// [token]: the number of its residue within its molecule, from 1.
+  std::vector<int32_t> residue_numbers;
+  /// The share of its stereocentres that are right, if it has any.
+  std::optional<double> chirality;
 };
 
 /// A chain or a complex as the model sees it, on the CPU and without padding. The tensors have the

@@ -24,7 +24,8 @@ struct nlohmann::adl_serializer<std::optional<double>> {
 
 namespace pleat {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scores, mean_plddt, ptm, iptm, ranking_confidence, recycles)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scores, mean_plddt, ptm, iptm, chirality, ranking_confidence,
+                                   recycles)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResultFolder::Entry, folder, weights, origin, seed, scores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResultFolder::Record, input, is_computing, is_ranked, models,
                                    origins)
@@ -134,13 +135,16 @@ std::optional<uint64_t> ResultFolder::input_of(const Path& path) {
 }
 
 std::vector<int64_t> ResultFolder::missing_seeds(const Origin& origin) const {
-  std::vector<int64_t> seeds = request_.seeds;
+  std::set<int64_t> seen;
   const std::string key = key_of(origin);
   for (const Entry& model : record_.models) {
     if (model.origin == key) {
-      std::erase(seeds, model.seed);
+      seen.insert(model.seed);
     }
   }
+  std::vector<int64_t> seeds;
+  std::ranges::copy_if(request_.seeds, std::back_inserter(seeds),
+                       [&](int64_t seed) { return seen.insert(seed).second; });
   return seeds;
 }
 

@@ -55,7 +55,7 @@ class ResultFolder {
   /// The digest of the input whose models `path` holds, if it holds any.
   static std::optional<uint64_t> input_of(const Path& path);
 
-  /// Those of the requested seeds that have no model of `origin` yet.
+  /// Those of the requested seeds that have no model of `origin` yet, once each.
   std::vector<int64_t> missing_seeds(const Origin& origin) const;
   bool is_begun() const { return std::filesystem::exists(path_); }
   bool has_any() const { return !record_.models.empty(); }

@@ -2,16 +2,63 @@
 
 #include "base/error.h"
 #include "data/complex.h"
-#include "predict/file_names.h"
 
 namespace pleat {
 namespace {
 
-using Query = AlignmentLibrary::Query;
+/// A chain's files may also be named TARGET_CHAIN or, if it is alone, as its target's.
+void name_chains(Sequences& target) {
+  for (Sequences::Chain& chain : target.chains) {
+    chain.query.names.push_back(target.name() + (target.chains.size() > 1 ? "_" + chain.id : ""));
+  }
+}
 
-/// What a chain's files may be named after, if it has no record of its own.
-std::string chain_name(const std::string& target, size_t chain, size_t chains) {
-  return chains > 1 ? target + "_" + chain_letters(static_cast<int64_t>(chain)) : target;
+Sequences proteins_of(const bio::FoldInput& job, const Path& file) {
+  Sequences target{{{job.name}, {}, file}};
+  for (size_t index = 0; const bio::Molecule& molecule : job.assembly.molecules) {
+    if (const std::shared_ptr<const bio::Homologs>& given = job.homologs[index++]) {
+      target.whole.sequences.push_back(molecule.sequence());
+      target.chains.push_back({molecule.id, {{}, {molecule.sequence()}, file}, given});
+    }
+  }
+  name_chains(target);
+  return target;
+}
+
+/// One file for the whole target comes first, but is not searched for if each chain has its own.
+bool may_have_one_file(const Sequences& target, const AlignmentLibrary& library) {
+  const auto brings_rows = [](const Sequences::Chain& chain) {
+    return chain.given->unpaired || chain.given->paired;
+  };
+  const auto is_named = [&](const AlignmentLibrary::Query& query) {
+    return library.named(query.names).has_value();
+  };
+  return std::ranges::none_of(target.chains, brings_rows) &&
+         (is_named(target.whole) ||
+          !std::ranges::all_of(target.chains, is_named, &Sequences::Chain::query));
+}
+
+/// Those that a job brings. They are not dropped in silence.
+void add_given_templates(Example& example, const Sequences& target,
+                         const TemplateSources& sources) {
+  std::vector<std::vector<bio::Template>> by_chain(target.chains.size());
+  std::ranges::transform(target.chains, by_chain.begin(), [](const Sequences::Chain& chain) {
+    return chain.given->templates.value_or(std::vector<bio::Template>());
+  });
+  set_templates(example, by_chain);
+  if (example.templates.empty()) {
+    return;
+  }
+  if (sources.filter.count == 0) {
+    fail(
+        "{}: '{}' brings templates, but the model has no template stack, or predict.templates is "
+        "0; give \"templates\": []",
+        target.whole.file, target.name());
+  }
+  if (!sources.empty()) {
+    fail("{}: '{}' brings its own templates; leave out --templates and --template",
+         target.whole.file, target.name());
+  }
 }
 
 }  // namespace
@@ -22,116 +69,86 @@ Sequences join_records(std::span<const bio::FastaRecord> records, std::vector<st
   for (const bio::FastaRecord& record : records) {
     for (const std::string& sequence : record.chains) {
       target.whole.sequences.push_back(sequence);
-      target.chains.push_back({{}, {sequence}, file});
+      target.chains.push_back({chain_letters(std::ssize(target.chains)), {{}, {sequence}, file}});
       if (record.chains.size() == 1) {
-        target.chains.back().names.push_back(record.name);
+        target.chains.back().query.names.push_back(record.name);
       }
     }
   }
-  for (size_t index = 0; Query& chain : target.chains) {
-    chain.names.push_back(chain_name(target.whole.names[0], index++, target.chains.size()));
-  }
+  name_chains(target);
   return target;
 }
 
-Example TargetReader::complete(Example example, const std::string& name,
-                               const std::vector<Path>& files, std::span<const Query> queries) {
-  const size_t count = chains_of(example).size();
-  std::vector<TemplateLibrary::ChainNames> chains;
-  chains.reserve(count);
-  for (size_t index = 0; index < count; ++index) {
-    chains.push_back(
-        {queries.empty() ? std::vector{chain_name(name, index, count)} : queries[index].names,
-         count > 1 ? std::vector<Path>() : files});
-  }
-  example.name = name;
-  return with_templates(std::move(example), chains);
+Example TargetReader::read(const Path& alignment) {
+  const std::string name = format_stem(alignment);
+  Example example = read_example(name, alignment);
+  const bio::FastaRecord query{name, sequences_of(example)};
+  return complete({std::move(example), {alignment}}, join_records({&query, 1}, {name}, alignment));
 }
 
 Example TargetReader::read(const Sequences& target, AlignmentLibrary& library) {
-  const std::string& name = target.whole.names[0];
-  const auto is_named = [&](const Query& query) { return library.named(query.names).has_value(); };
-  // One file for the whole target comes first, but is not searched for if each chain has its own.
-  if (is_named(target.whole) || !std::ranges::all_of(target.chains, is_named)) {
+  if (may_have_one_file(target, library)) {
     if (std::optional<AlignmentLibrary::Found> found = library.read(target.whole)) {
-      return complete(std::move(found->example), name, found->files, target.chains);
+      return complete(std::move(*found), target);
     }
   }
   std::vector<Example> chains;
   std::vector<bio::Alignment> pairing;
-  std::vector<TemplateLibrary::ChainNames> names;
-  for (const Query& chain : target.chains) {
-    const std::string label =
-        target.chains.size() > 1
-            ? fmt::format("chain {} of '{}'", chain_letters(std::ssize(chains)), name)
-            : fmt::format("'{}'", name);
-    AlignmentLibrary::Found found = read_chain(chain, label, library);
+  std::vector<std::vector<Path>> files;
+  for (const Sequences::Chain& chain : target.chains) {
+    AlignmentLibrary::Found found = read_chain(target, chain, library);
+    const std::optional<bio::Alignment>& paired = chain.given->paired;
     chains.push_back(std::move(found.example));
-    pairing.push_back(library.read_pairing(chain, found.files));
-    names.push_back({chain.names, found.files});
+    pairing.push_back(paired ? *paired : library.read_pairing(chain.query, found.files));
+    files.push_back(std::move(found.files));
   }
-  Example example = chains.size() > 1 ? join_chains(name, chains, pairing) : std::move(chains[0]);
-  example.name = name;
-  return with_templates(std::move(example), names);
+  return complete(chains.size() > 1 ? join_chains({}, chains, pairing) : std::move(chains[0]),
+                  target, files);
 }
 
 Example TargetReader::read(const bio::FoldInput& job, const Path& file) {
-  std::vector<std::string> ids;
-  std::vector<Example> chains;
-  std::vector<bio::Alignment> pairing;
-  std::vector<TemplateLibrary::ChainNames> names;
-  for (size_t index = 0; const bio::Molecule& molecule : job.assembly.molecules) {
-    const std::shared_ptr<const bio::Homologs>& given = job.homologs[index++];
-    if (!given) {
-      continue;
-    }
-    const Query query{{job.name + "_" + molecule.id}, {molecule.sequence()}, file};
-    AlignmentLibrary::Found found =
-        given->unpaired
-            ? AlignmentLibrary::Found{{.alignment = bio::without_repeats(*given->unpaired)}}
-            : read_chain(query, fmt::format("chain {} of '{}'", molecule.id, job.name), msas);
-    found.example.templates = given->templates.value_or(std::vector<bio::Template>());
-    if (has_templates_ && !found.example.templates.empty()) {
-      fail("{}: '{}' brings its own templates; leave out --templates and --template", file,
-           job.name);
-    }
-    ids.push_back(molecule.id);
-    chains.push_back(std::move(found.example));
-    pairing.push_back(given->paired ? *given->paired : msas.read_pairing(query, found.files));
-    names.push_back({query.names, found.files});
-  }
-
-  Example example;
-  if (!chains.empty()) {
-    example = chains.size() > 1 ? join_chains(job.name, chains, pairing) : std::move(chains[0]);
-    example.name = job.name;
-    example.chains = chains_of(example);
-    for (size_t index = 0; ChainSpan& chain : example.chains) {
-      chain.id = ids[index++];
-    }
-    example = with_templates(std::move(example), names);
-  }
-  example.name = job.name;
+  const Sequences proteins = proteins_of(job, file);
+  Example example = proteins.chains.empty() ? Example{.name = job.name} : read(proteins, msas);
   example.assembly = job.assembly;
   return example;
 }
 
-AlignmentLibrary::Found TargetReader::read_chain(const Query& chain, std::string_view label,
+AlignmentLibrary::Found TargetReader::read_chain(const Sequences& target,
+                                                 const Sequences::Chain& chain,
                                                  AlignmentLibrary& library) const {
-  if (std::optional<AlignmentLibrary::Found> found = library.read(chain)) {
+  if (const std::optional<bio::Alignment>& given = chain.given->unpaired) {
+    return {{.alignment = bio::without_repeats(*given)}};
+  }
+  const AlignmentLibrary::Query& query = chain.query;
+  if (std::optional<AlignmentLibrary::Found> found = library.read(query)) {
     return std::move(*found);
   }
   if (!single_sequence_) {
-    fail("{}: no alignment for {}; give --msas DIR with {}.a3m in it, or --single-sequence",
-         chain.file, label, safe_file_name(chain.names[0]));
+    fail("{}: no alignment for {}'{}'; give --msas DIR with {}.a3m in it, or --single-sequence",
+         query.file, target.chains.size() > 1 ? fmt::format("chain {} of ", chain.id) : "",
+         target.name(), safe_file_name(query.names[0]));
   }
-  return {{.alignment = bio::single_sequence(chain.sequences[0])}};
+  return {{.alignment = bio::single_sequence(query.sequences[0])}};
 }
 
-Example TargetReader::with_templates(Example example,
-                                     std::span<const TemplateLibrary::ChainNames> chains) {
-  std::ranges::move(templates.add_to(example, chains), std::back_inserter(log));
+Example TargetReader::complete(Example example, const Sequences& target,
+                               std::span<const std::vector<Path>> alignments) {
+  example.name = target.name();
+  example.chains = chains_of(example);
+  std::vector<TemplateLibrary::ChainNames> names;
+  for (size_t index = 0; index < target.chains.size(); ++index) {
+    example.chains[index].id = target.chains[index].id;
+    names.push_back({target.chains[index].query.names,
+                     alignments.empty() ? std::vector<Path>() : alignments[index]});
+  }
+  add_given_templates(example, target, templates.sources());
+  std::ranges::move(templates.add_to(example, names), std::back_inserter(log));
   return example;
+}
+
+Example TargetReader::complete(AlignmentLibrary::Found found, const Sequences& target) {
+  return complete(std::move(found.example), target,
+                  std::span(&found.files, target.chains.size() > 1 ? 0 : 1));
 }
 
 }  // namespace pleat

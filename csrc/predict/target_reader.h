@@ -7,10 +7,19 @@
 
 namespace pleat {
 
-/// A target of a FASTA file. The first name of the whole is the target's.
+/// The proteins of a target.
 struct Sequences {
-  AlignmentLibrary::Query whole;
-  std::vector<AlignmentLibrary::Query> chains;
+  struct Chain {
+    std::string id;
+    AlignmentLibrary::Query query;
+    /// What a job brings. The rest is looked for.
+    std::shared_ptr<const bio::Homologs> given = std::make_shared<bio::Homologs>();
+  };
+
+  AlignmentLibrary::Query whole;  ///< Its first name is the target's
+  std::vector<Chain> chains;
+
+  const std::string& name() const { return whole.names[0]; }
 };
 
 Sequences join_records(std::span<const bio::FastaRecord> records, std::vector<std::string> names,
@@ -21,19 +30,12 @@ Sequences join_records(std::span<const bio::FastaRecord> records, std::vector<st
 class TargetReader {
  public:
   TargetReader(const Path& alignments, bool single_sequence, const TemplateSources& sources)
-      : msas(alignments),
-        templates(sources),
-        single_sequence_(single_sequence),
-        has_templates_(!sources.empty()) {}
+      : msas(alignments), templates(sources), single_sequence_(single_sequence) {}
 
-  /// An example whose chains all have their rows from `files`.
-  Example complete(Example example, const std::string& name, const std::vector<Path>& files,
-                   std::span<const AlignmentLibrary::Query> queries = {});
-
+  /// The query of an alignment, named after its file.
+  Example read(const Path& alignment);
   Example read(const Sequences& target, AlignmentLibrary& library);
-
-  /// The proteins of a job in `file`, with its assembly. What the job leaves open is looked for as
-  /// for a FASTA file, under the name JOB_CHAIN.
+  /// The proteins of a job in `file`, of which there may be none, with its assembly.
   Example read(const bio::FoldInput& job, const Path& file);
 
   AlignmentLibrary msas;
@@ -41,13 +43,15 @@ class TargetReader {
   std::vector<std::string> log;
 
  private:
-  /// `label` names the chain in errors.
-  AlignmentLibrary::Found read_chain(const AlignmentLibrary::Query& chain, std::string_view label,
+  AlignmentLibrary::Found read_chain(const Sequences& target, const Sequences::Chain& chain,
                                      AlignmentLibrary& library) const;
-  Example with_templates(Example example, std::span<const TemplateLibrary::ChainNames> chains);
+  /// Adds the names and the templates. `alignments` has each chain's own files, or is empty.
+  Example complete(Example example, const Sequences& target,
+                   std::span<const std::vector<Path>> alignments);
+  /// The same, where all chains have their rows from the same files.
+  Example complete(AlignmentLibrary::Found found, const Sequences& target);
 
   bool single_sequence_;
-  bool has_templates_;
 };
 
 }  // namespace pleat

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "data/complex.h"
 #include "predict/alphafold_features.h"
-#include "predict/target_reader.h"
+#include "predict/fold_jobs.h"
 #include "weights/npz.h"
 #include "weights/weights.h"
 
@@ -23,55 +23,14 @@ TargetInput read_features(const Path& file) {
                     input_from_alphafold_features(features));
 }
 
-/// Whether a structure module can take it: proteins of standard residues, with no other bond.
-bool is_plain(const bio::Assembly& assembly) {
-  return assembly.links.empty() &&
-         std::ranges::all_of(assembly.molecules, [](const bio::Molecule& molecule) {
-           return molecule.kind == bio::MoleculeKind::kProtein &&
-                  std::ranges::all_of(molecule.residues, [&](const bio::Monomer& residue) {
-                    return molecule.is_standard(residue);
-                  });
-         });
-}
-
-/// The jobs of JSON files, of which one file's are in memory.
-class FoldJobs {
- public:
-  FoldJobs(std::shared_ptr<TargetReader> reader, bio::Components components)
-      : reader_(std::move(reader)),
-        components_(std::make_shared<const bio::Components>(std::move(components))) {}
-
-  const std::vector<bio::FoldInput>& in(const Path& file) {
-    if (file != file_) {
-      jobs_ = bio::read_fold_inputs(file);
-      file_ = file;
-    }
-    return jobs_;
-  }
-
-  TargetInput read(const Path& file, size_t index) {
-    Example example = reader_->read(in(file).at(index), file);
-    if (is_plain(example.assembly.value())) {
-      example.assembly.reset();
-      return example;
-    }
-    return MolecularInput{tokenize(example, *components_), components_};
-  }
-
- private:
-  std::shared_ptr<TargetReader> reader_;
-  std::shared_ptr<const bio::Components> components_;
-  Path file_;
-  std::vector<bio::FoldInput> jobs_;
-};
-
 class TargetFinder {
  public:
   TargetFinder(const TargetSources& sources, int64_t kept_bytes)
       : sources_(sources),
         spare_bytes_(kept_bytes),
         reader_(std::make_shared<TargetReader>(sources.msas, sources.single_sequence,
-                                               sources.templates)) {}
+                                               sources.templates)),
+        jobs_(std::make_shared<FoldJobs>(reader_, sources.takes_molecules, sources.dictionary)) {}
 
   void add_file(const Path& file) {
     require_file(file);
@@ -85,24 +44,22 @@ class TargetFinder {
       }
       add(name, file, [file] { return read_features(file); });
     } else if (file_kind(file) == FileKind::kAlignment) {
-      add(name, file, [reader = reader_, name, file] {
-        return reader->complete(read_example(name, file), name, {file});
-      });
+      add(name, file, [reader = reader_, file] { return reader->read(file); });
     } else if (file_kind(file) == FileKind::kFasta) {
       std::ranges::for_each(read_sequences(file), [&](const auto& each) { add_sequences(each); });
     } else if (format_extension(file) == ".json") {
-      note_jobs(file);
+      jobs_->add(file);
     } else {
       fail("{}: expected a .fasta, .a3m, .sto, .json or .npz file{}", file,
            names_weights(file) ? "; give each set of weights its own --weights" : "");
     }
   }
 
-  /// A FASTA file beside an alignment of the same name is that alignment's query.
+  /// A FASTA file beside an alignment of the same name is that alignment's query. An alignment that
+  /// a job refers to is no target of its own.
   void add_folder(const Path& folder) {
-    if (sources_.takes_molecules && add_job_folder(folder)) {
-      return;
-    }
+    const std::vector<Path> job_files = FoldJobs::files_in(folder);
+    std::ranges::for_each(job_files, [&](const Path& file) { jobs_->add(file); });
     const size_t before = targets_.size();
     const auto here = std::make_shared<AlignmentLibrary>(folder);
     const std::vector<Path> alignments = here->files();
@@ -122,13 +79,13 @@ class TargetFinder {
         target.whole.names = {format_stem(file)};
         add(format_stem(file), file,
             [reader = reader_, here, target] { return reader->read(target, *here); });
-      } else {
+      } else if (!jobs_->refers_to(file)) {
         add_file(file);
       }
     }
     std::ranges::for_each(others, [&](const Sequences& each) { add_sequences(each); });
-    if (targets_.size() == before) {
-      fail("{}: no .fasta, .a3m or .sto files here", folder);
+    if (targets_.size() == before && job_files.empty()) {
+      fail("{}: no .fasta, .a3m or .sto files here, and no jobs in .json", folder);
     }
   }
 
@@ -144,37 +101,11 @@ class TargetFinder {
   }
 
  private:
-  /// The jobs are added last, so that one reading of the dictionary serves them all.
-  void note_jobs(const Path& file) {
-    job_files_.push_back(file);
-    for (const bio::FoldInput& job : bio::read_fold_inputs(file)) {
-      if (!sources_.takes_molecules && !is_plain(job.assembly)) {
-        fail(
-            "{}: '{}' has ligands, nucleic acids or modified residues, which need weights with the "
-            "diffusion head",
-            file, job.name);
-      }
-      wanted_.merge(bio::wanted_components(job.assembly, file.string()));
-    }
-  }
-
-  /// Beside jobs, alignments and other JSON files are what the jobs refer to.
-  bool add_job_folder(const Path& folder) {
-    const size_t before = job_files_.size();
-    for (const Path& file : FolderIndex(folder, FileKind::kTemplateMapping).files()) {
-      if (read_text(file).find("\"sequences\"") != std::string::npos) {
-        note_jobs(file);
-      }
-    }
-    return job_files_.size() > before;
-  }
-
   void add_jobs() {
-    const auto jobs =
-        std::make_shared<FoldJobs>(reader_, bio::Components(sources_.dictionary, wanted_));
-    for (const Path& file : job_files_) {
-      for (size_t index = 0; const bio::FoldInput& job : jobs->in(file)) {
-        add(job.name, file, [jobs, file, place = index++] { return jobs->read(file, place); });
+    for (const Path& file : jobs_->files()) {
+      for (size_t index = 0; const bio::FoldInput& job : jobs_->in(file)) {
+        add(job.name, file,
+            [jobs = jobs_, file, place = index++] { return jobs->read(file, place); });
         targets_.back().seeds = job.seeds;
       }
     }
@@ -197,7 +128,7 @@ class TargetFinder {
   }
 
   void add_sequences(const Sequences& target) {
-    add(target.whole.names[0], target.whole.file,
+    add(target.name(), target.whole.file,
         [reader = reader_, target] { return reader->read(target, reader->msas); });
   }
 
@@ -246,8 +177,7 @@ class TargetFinder {
   const TargetSources& sources_;
   int64_t spare_bytes_;
   std::shared_ptr<TargetReader> reader_;
-  std::vector<Path> job_files_;
-  bio::Components::Wanted wanted_;  ///< By their jobs
+  std::shared_ptr<FoldJobs> jobs_;
   std::vector<Target> targets_;
 };
 

@@ -45,7 +45,8 @@ TemplateLibrary::TemplateLibrary(TemplateSources sources) : sources_(std::move(s
     const Path file = typed.substr(0, colon);
     own_.push_back({.file = file,
                     .chain = colon == std::string::npos ? "" : typed.substr(colon + 1),
-                    .structure = bio::read_structure(file)});
+                    .structure = bio::read_structure(file),
+                    .objection = fmt::format("{}: no target has a protein to lay it on", file)});
   }
 }
 

@@ -25,6 +25,8 @@ class TemplateLibrary {
 
   explicit TemplateLibrary(TemplateSources sources);
 
+  const TemplateSources& sources() const { return sources_; }
+
   /// Gives each chain the user's structures that are like it, and then its hits. A later copy of a
   /// chain with no hits of its own gets those of the first. Returns lines for the log.
   std::vector<std::string> add_to(Example& example, std::span<const ChainNames> chains);

@@ -72,16 +72,25 @@ TEST_F(AllAtomProgram, EvaluatesExportsAndPredictsAJob) {
                  {"job.json", "LIG", "data.components"});
   succeed({"predict", "job.json", "--weights", "w.safetensors", "--out", "exported",
            "data.components=ccd.cif"});
-  succeed({"predict", "job.json", "--weights", "run", "--out", "models"});
-  EXPECT_EQ(read_file(scratch / "models/job/model.cif"),
+  succeed({"predict", "job.json", "--weights", "run", "--out", "models", "--num-seeds", "2"});
+  EXPECT_EQ(read_file(scratch / "models/job/models/run_seed7_sample0/model.cif"),
             read_file(scratch / "exported/job/model.cif"));
 
   const bio::Assembly model = bio::read_assembly(scratch / "models/job/model.cif");
   ASSERT_EQ(model.molecules.size(), 2);
   EXPECT_EQ(model.molecules[0].id, "P");
   EXPECT_EQ(model.molecules[1].residues.at(0).atoms.size(), 4);
-  EXPECT_EQ(json("models/job/confidence.json")["pae"].size(), 12 + 4);
-  EXPECT_TRUE(std::filesystem::exists(scratch / "models/job/models/run_seed7_sample1"));
+  const nlohmann::json confidence = json("models/job/confidence.json");
+  EXPECT_EQ(confidence["pae"].size(), 4 + 12);
+  EXPECT_EQ(confidence["residue_numbers"],
+            nlohmann::json({1, 1, 1, 1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}));
+  const nlohmann::json ranking = json("models/job/ranking.json");
+  ASSERT_EQ(ranking["models"].size(), 2 * 2);
+  for (const nlohmann::json& each : ranking["models"]) {
+    const double of_interface = 0.8 * each["iptm"].get<double>() + 0.2 * each["ptm"].get<double>();
+    EXPECT_NEAR(each["ranking_confidence"], of_interface * each["chirality"].get<double>(), 1e-9);
+  }
+  EXPECT_TRUE(std::filesystem::exists(scratch / "models/job/models/run_seed8_sample1"));
 
   scratch.write("plain.fasta", ">plain\nACDEF:GHX\n");
   succeed({"predict", "plain.fasta", "--single-sequence", "--weights", "run", "--out", "models"});

@@ -6,9 +6,13 @@ namespace pleat::testing {
 namespace {
 
 TEST_F(Program, EveryCommandsHelpHasAnExample) {
-  for (const std::string name :
-       {"train", "prepare", "eval", "predict", "score", "export", "inspect", "bench", "doctor"}) {
+  for (const std::string name : {"train", "prepare", "eval", "predict", "score", "relax", "export",
+                                 "inspect", "rna", "bench", "doctor"}) {
     EXPECT_THAT(succeed({name, "--help"}), ::testing::HasSubstr("Example: pleat " + name));
+  }
+  for (const std::string name : {"fold", "energy", "eval", "train", "export"}) {
+    EXPECT_THAT(succeed({"rna", name, "--help"}),
+                ::testing::HasSubstr("Example: pleat rna " + name));
   }
   expect_refusal({"trian"}, {"trian"});
 }

@@ -117,12 +117,24 @@ TEST_F(Jobs, RankTheSamplesOfOneCallAndTellWeightsOfOneNameApart) {
   EXPECT_THAT([&] { run({"70", "70"}); }, FailsWith("the same weights"));
 }
 
+TEST_F(Jobs, RunARepeatedSeedOnce) {
+  run({"70"}, {5, 5});
+  EXPECT_THAT(calls, ElementsAre("short 70 5", "long 70 5"));
+}
+
 TEST_F(Jobs, WritePaeInWholeAngstromsAsTheAlphaFoldDatabaseDoes) {
   run({"70"});
   EXPECT_EQ(read_file(out / "short/pae.json"),
             R"([{"predicted_aligned_error":[[0,0,0],[1,1,2],[3,3,3]],)"
             R"("max_predicted_aligned_error":31.75}])");
   EXPECT_EQ(json("short/confidence.json")["pae"][2][1], 2.7);
+}
+
+TEST_F(Jobs, WriteAnyChainIdAsValidJson) {
+  Candidate candidate = toy_candidate(*job({0}).targets.at(0).load(), 70);
+  candidate.chains.at(0).id = "a\"b";
+  write_candidate(candidate, "odd", out / "model.cif");
+  EXPECT_EQ(json("confidence.json")["chains"][0]["id"], "a\"b");
 }
 
 TEST_F(Jobs, SkipWhatIsFinishedAndComputeOnlyWhatIsAdded) {

@@ -131,6 +131,53 @@ TEST_F(Targets, FindTemplatesForEachChainOrInAMappingThatNamesItsChains) {
   EXPECT_THAT([&] { find("two.fasta"); }, FailsWith("c_A.json", "one target"));
 }
 
+/// A job of two proteins, H and L, of which the first has these further keys.
+std::string dimer_job(std::string_view keys = "") {
+  return fmt::format(
+      R"({{"name": "ab", "modelSeeds": [7], "dialect": "alphafold3", "sequences": [
+           {{"protein": {{"id": "H", "sequence": "MKTA"{}}}}},
+           {{"protein": {{"id": "L", "sequence": "GSW"}}}}]}})",
+      keys);
+}
+
+TEST_F(Targets, FindTheAlignmentsThatAJobLeavesOpenAsForFasta) {
+  scratch.write("job.json", dimer_job());
+  EXPECT_THAT([&] { find("job.json"); }, FailsWith("chain H of 'ab'", "ab_H.a3m"));
+  add_msa("ab.a3m", "#4,3\t1,1\n>101\t102\nMKTAGSW\n>p\nMRTAGAW\n");
+  EXPECT_THAT(rows("job.json"), ElementsAre("MKTAGSW", "MRTAGAW"));
+  EXPECT_EQ(only("job.json").chains.at(1).id, "L");
+  add_msa("ab_L.a3m", ">q\nGSW\n>y\nGSY\n");
+  scratch.write("job.json", dimer_job(R"(, "unpairedMsa": ">q\nMKTA\n>x\nMKSA\n")"));
+  EXPECT_THAT(rows("job.json"), ElementsAre("MKTAGSW", "MKSA---", "----GSY"));
+}
+
+TEST_F(Targets, OfAFolderAreItsJobsAndWhatTheyDoNotReferTo) {
+  scratch.write("in/job.json", dimer_job(R"(, "unpairedMsaPath": "./heavy.a3m")"));
+  scratch.write("in/heavy.a3m", ">q\nMKTA\n");
+  scratch.write("in/other.a3m", ">q\nMKW\n");
+  scratch.write("in/q.fasta", ">pep\nMKY\n");
+  scratch.write("in/mapping.json", "[]");
+  sources.single_sequence = true;
+  for (const bool takes_molecules : {false, true}) {
+    sources.takes_molecules = takes_molecules;
+    std::vector<std::string> names;
+    std::ranges::transform(find("in"), std::back_inserter(names), &Target::name);
+    EXPECT_THAT(names, ElementsAre("other", "pep", "ab"));
+  }
+}
+
+TEST_F(Targets, KeepAJobsTemplatesOrSayWhyNot) {
+  scratch.write("job.json", dimer_job(fmt::format(R"(, "templates": [{{"mmcifPath": "{}",
+      "queryIndices": [0, 1], "templateIndices": [3, 4]}}])",
+                                                  ubiquitin_file.string())));
+  sources.single_sequence = true;
+  EXPECT_THAT(covered(only("job.json")), ElementsAre(2, 0));
+  sources.templates.structures = {ubiquitin_file};
+  EXPECT_THAT([&] { find("job.json"); }, FailsWith("job.json", "its own templates"));
+  sources.templates = {.filter = {.count = 0}};
+  EXPECT_THAT([&] { find("job.json"); }, FailsWith("job.json", "no template stack"));
+}
+
 using SharedTargets = Targets;
 
 TEST_F(SharedTargets, UseTheHitsThatWereReleasedInTime) {

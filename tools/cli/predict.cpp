@@ -29,8 +29,9 @@ std::vector<Candidate> sample(Predictor& predictor, const TargetInput& input, in
 }
 
 void print_model(const Path& model, const Scores& scores) {
-  fmt::print("{}\tpLDDT {:.1f}{}\n", model, scores.mean_plddt,
-             scores.iptm ? fmt::format("\tipTM {:.3f}", *scores.iptm) : "");
+  fmt::print("{}\tpLDDT {:.1f}{}{}\n", model, scores.mean_plddt,
+             scores.iptm ? fmt::format("\tipTM {:.3f}", *scores.iptm) : "",
+             scores.chirality ? fmt::format("\tchirality {:.3f}", *scores.chirality) : "");
   std::fflush(stdout);
 }
 
@@ -75,15 +76,17 @@ struct Predict {
     parser
         .add_option("inputs", words,
                     "FASTA, A3M, Stockholm or AlphaFold 3's JSON files, folders of them, or "
-                    "features.npz; and key=value "
-                    "settings: seed, device, predict.*, model.*, data.components")
+                    "features.npz; and key=value settings: seed, device, predict.*, model.*, "
+                    "data.components")
         ->required();
     parser.add_option("--weights", weights_files, fmt::format("{}; may be repeated", kWeightsHelp))
         ->required()
         ->allow_extra_args(false);
     parser.add_option("--out", out, "Gets a folder for each target")->required();
     declare_sources(parser);
-    parser.add_option("--num-seeds", seed_count, "Run so many seeds, counting up from seed")
+    parser
+        .add_option("--num-seeds", seed_count,
+                    "Run so many seeds, counting up from seed or from a job's first")
         ->check(CLI::Range(1, 10'000));
     parser.add_option("--recycles", recycles, kRecyclesHelp)->type_name("N");
     parser
@@ -133,7 +136,9 @@ struct Predict {
     std::vector<Path> paths;
     std::ranges::remove_copy_if(words, std::back_inserter(paths), is_setting);
     if (paths.empty()) {
-      fail("name an input: a FASTA file, an alignment, a folder of them or features.npz");
+      fail(
+          "name an input: a FASTA file, an alignment, a job in JSON, a folder of them or "
+          "features.npz");
     }
     return paths;
   }
@@ -183,6 +188,12 @@ struct Predict {
     return fitted;
   }
 
+  std::vector<int64_t> seeds_from(int64_t first) const {
+    std::vector<int64_t> seeds(seed_count.value_or(1));
+    std::iota(seeds.begin(), seeds.end(), first);
+    return seeds;
+  }
+
   void run() const {
     // Every fault shows before the first prediction.
     if (with_relaxation) {
@@ -193,17 +204,18 @@ struct Predict {
     int64_t first_seed = 0;
     WeightsSets weights(weights_files, [&](const Path& file) { return load(file, first_seed); });
     PredictionJob job{.targets = find_targets(paths, sources_for(weights)),
-                      .seeds = std::vector<int64_t>(seed_count.value_or(1)),
+                      .seeds = seeds_from(first_seed),
                       .out = out,
                       .extension = "." + format,
                       .relaxer = with_relaxation ? write_relaxed : nullptr,
                       .on_result = print_model};
-    std::iota(job.seeds.begin(), job.seeds.end(), first_seed);
     const bool has_seed = std::ranges::any_of(
         settings(), [](const std::string& setting) { return setting.starts_with("seed="); });
     for (Target& target : job.targets) {
-      if (has_seed || seed_count) {
+      if (has_seed) {
         target.seeds.clear();
+      } else if (seed_count && !target.seeds.empty()) {
+        target.seeds = seeds_from(target.seeds.front());
       }
       if (from_distogram && target.chains.size() > 1) {
         fail("{}: '{}' has {} chains, but --from-distogram folds only one", target.file,
