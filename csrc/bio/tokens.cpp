@@ -222,12 +222,12 @@ class Tokenizer {
     ModelToken token{place.first, place.second, type,
                      false,       first,        static_cast<int32_t>(component->atoms.size())};
     if (type < kFirstRnaClass) {
-      token.center = atom("CA");
+      token.centre = atom("CA");
       token.representative = atom(type == kGlycine ? "CA" : "CB");
       token.frame = std::array{atom("N"), atom("CA"), atom("C")};
     } else {
       constexpr std::array kRepresentatives{"C4", "C4", "C2", "C2", "C1'"};
-      token.center = atom("C1'");
+      token.centre = atom("C1'");
       token.representative =
           atom(kRepresentatives[(type - kFirstRnaClass) % kRepresentatives.size()]);
       token.frame = std::array{atom("C1'"), atom("C3'"), atom("C4'")};

@@ -22,7 +22,7 @@ struct ModelToken {
   bool is_atom;  ///< Whether it is an atom of a ligand or of a modified residue
   int32_t first_atom;
   int32_t atom_count;
-  int32_t center;          ///< CA or C1'
+  int32_t centre;          ///< CA or C1'
   int32_t representative;  ///< CB (glycine's CA), a purine's C4 or a pyrimidine's C2
   /// N, CA, C; or C1', C3', C4'; or an atom between the two nearest in its conformer, unless there
   /// are none or the three are within 25° of a line.

@@ -184,7 +184,7 @@ TEST(SharedTokens, NucleotidesHaveTheirClassesAndAtoms) {
   const Tokens tokens = tokenize(dna, shared_components(dna), "test");
   ASSERT_EQ(dna.molecules[0].residues[0].component, "DA");
   EXPECT_EQ(tokens.tokens[0].type, 26);
-  EXPECT_EQ(label(tokens, tokens.tokens[0].center), "1C1'");
+  EXPECT_EQ(label(tokens, tokens.tokens[0].centre), "1C1'");
   EXPECT_EQ(label(tokens, tokens.tokens[0].representative), "1C4");
   EXPECT_EQ(std::ranges::count(tokens.atoms, "OP3", &ModelAtom::name), 1);
   EXPECT_THAT(bonds_between_residues(tokens),
