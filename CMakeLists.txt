@@ -34,7 +34,7 @@ include(cmake/Targets.cmake)
 # A folder may use only the folders listed before it.
 pleat_library(csrc/base
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE indicators::indicators yaml-cpp::yaml-cpp ZLIB::ZLIB)
+  PRIVATE indicators::indicators OpenMP::OpenMP_CXX yaml-cpp::yaml-cpp ZLIB::ZLIB)
 pleat_embed_presets(csrc/base/presets.cpp)
 pleat_library(csrc/report PUBLIC pleat_base PRIVATE nlohmann_json::nlohmann_json)
 pleat_library(csrc/bio PUBLIC pleat_base PRIVATE gemmi::gemmi_cpp nlohmann_json::nlohmann_json)
@@ -42,7 +42,7 @@ pleat_library(csrc/metrics PUBLIC pleat_bio PRIVATE gemmi::gemmi_cpp hwy::hwy)
 include(cmake/Relax.cmake)
 pleat_library(csrc/rna
   PUBLIC pleat_base
-  PRIVATE pleat_bio hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX osqp::osqp)
+  PRIVATE pleat_bio hwy::hwy nlohmann_json::nlohmann_json osqp::osqp)
 pleat_library(csrc/runtime TORCH PUBLIC pleat_base PRIVATE mimalloc)
 if(MPI_CXX_FOUND)
   target_link_libraries(pleat_runtime PRIVATE $<LINK_ONLY:MPI::MPI_CXX>)
@@ -56,11 +56,11 @@ pleat_library(csrc/ops TORCH PUBLIC pleat_runtime PRIVATE hwy::hwy)
 file(GLOB simd_sources CONFIGURE_DEPENDS csrc/ops/cpu/simd/*.cpp) # These know nothing of LibTorch.
 set_source_files_properties(${simd_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 include(cmake/Cuda.cmake)
-pleat_library(csrc/data TORCH PUBLIC pleat_geometry pleat_runtime PRIVATE ZLIB::ZLIB)
+pleat_library(csrc/data TORCH PUBLIC pleat_geometry pleat_runtime)
 pleat_library(csrc/model TORCH PUBLIC pleat_data pleat_ops)
 pleat_library(csrc/loss TORCH PUBLIC pleat_model pleat_metrics)
 pleat_library(csrc/weights TORCH PUBLIC pleat_model
-  PRIVATE libzip::zip nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  PRIVATE libzip::zip nlohmann_json::nlohmann_json)
 pleat_library(csrc/predict TORCH PUBLIC pleat_weights pleat_metrics pleat_report gemmi::headers
   PRIVATE nlohmann_json::nlohmann_json)
 pleat_library(eval TORCH PUBLIC pleat_predict PRIVATE nlohmann_json::nlohmann_json)

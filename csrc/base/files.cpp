@@ -13,7 +13,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "base/chunks.h"
 #include "base/disk_error.h"
 #include "base/limits.h"
 #include "base/text.h"

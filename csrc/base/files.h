@@ -17,6 +17,9 @@ void require_file(const Path& path);
 /// A file's bytes, inflated if it is gzipped. A missing, empty or truncated file is an InputError.
 std::string read_file(const Path& path);
 
+/// Passes the bytes of read_file to `take` a piece at a time, without holding them.
+void read_chunks(const Path& path, const std::function<void(std::string_view)>& take);
+
 /// read_file without a leading UTF-8 byte-order mark.
 std::string read_text(const Path& path);
 

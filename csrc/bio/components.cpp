@@ -7,7 +7,6 @@
 #include <gemmi/numb.hpp>
 #include <gemmi/read_cif.hpp>
 
-#include "base/chunks.h"
 #include "base/error.h"
 #include "bio/occupant.h"
 #include "bio/table.h"

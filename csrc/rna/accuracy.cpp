@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "rna/fold.h"
-#include "rna/parallel.h"
 
 namespace pleat::rna {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/config.h"
-#include "rna/parallel.h"
+#include "base/parallel.h"
 
 /// docs/rna.md gives the objectives that these settings appear in. Energies are in kcal/mol.
 namespace pleat::rna {

@@ -7,8 +7,8 @@
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
-#include <zlib.h>
 
+#include "base/checksum.h"
 #include "base/text.h"
 #include "weights/format_version.h"
 #include "weights/size_limits.h"
@@ -36,10 +36,7 @@ struct Entry {
   std::string checksum;  ///< Empty if the file has none
 };
 
-std::string checksum(std::string_view bytes) {
-  return fmt::format("{:08x}",
-                     crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
+std::string checksum(std::string_view bytes) { return fmt::format("{:08x}", checksum_of(bytes)); }
 
 /// Offsets and spacing do not count, so a file stays valid if another program saves it unchanged.
 /// A wrong offset fails its tensor's checksum.

@@ -38,7 +38,7 @@ struct RnaInput {
 
   void declare_threads(CLI::App& parser) {
     parser.add_option("--threads", threads, "Every core by default")
-        ->check(CLI::Range(1, rna::kMostThreads));
+        ->check(CLI::Range(1, kMostThreads));
   }
 
   rna::Model model() const {
@@ -100,7 +100,7 @@ struct RnaFold {
     const rna::Weights<rna::MinPlus> energies(model);
     const rna::Weights<rna::SumProduct<double>> weights(model);
     std::vector<Json> results(records.size());
-    rna::parallel_for(records.size(), input.threads, [&](size_t i) {
+    parallel_for(records.size(), input.threads, [&](size_t i) {
       const rna::Folding folding = rna::fold(records[i].sequence, energies);
       results[i] = describe(records[i], folding.structure, folding.energy);
       if (!with_ensemble && !request.pairs_above) {
