@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "bio/alignment_text.h"
 #include "bio/colabfold.h"
 #include "bio/records.h"
 
@@ -137,6 +136,26 @@ std::vector<Record> rows_of(const Path& path, std::string_view text) {
   return rows;
 }
 
+Alignment on_first_row(const Path& path, std::string_view text) {
+  const std::vector<Record> rows = rows_of(path, text);
+  // A query cannot insert into itself, so lower case there means aligned FASTA or A2M.
+  const Layout layout =
+      is_stockholm(text) || has_lower_case(rows[0]) ? Layout::kGrid : Layout::kA3m;
+  return AlignmentBuilder(path, rows[0], layout).build(rows);
+}
+
+/// A file with no paired rows gains one that has all the queries.
+Alignment on_declared_chains(const Path& path, std::string_view text,
+                             std::span<const Declaration> chains) {
+  std::vector<Record> rows = rows_of(path, text);
+  const std::string queries = find_queries(path, chains, rows);
+  const Record first{rows[0].name, rows[0].line, {{rows[0].line, queries}}};
+  if (aligned_letters(rows[0]) != queries) {
+    rows.insert(rows.begin(), first);
+  }
+  return AlignmentBuilder(path, first, Layout::kA3m).build(rows);
+}
+
 Alignment columns_of(const Alignment& alignment, int64_t start, int64_t length) {
   Alignment part{.query = alignment.query.substr(start, length)};
   for (int64_t place = start; place < std::ssize(alignment.tokens); place += alignment.length()) {
@@ -157,42 +176,25 @@ void Alignment::append(const Alignment& other) {
 }
 
 Alignment parse_alignment(const Path& path, std::string_view text) {
-  const std::vector<Record> rows = rows_of(path, text);
-  // A query cannot insert into itself, so lower case there means aligned FASTA or A2M.
-  const Layout layout =
-      is_stockholm(text) || has_lower_case(rows[0]) ? Layout::kGrid : Layout::kA3m;
-  return AlignmentBuilder(path, rows[0], layout).build(rows);
-}
-
-Alignment read_alignment(const Path& path) {
-  const std::string text = read_text(path);
-  Alignment alignment = parse_alignment(path, text);
-  // With no paired rows, the first is one chain and gaps, and the others would pass as insertions.
   const std::vector<Declaration> declared = read_declarations(path, text);
+  Alignment alignment = on_first_row(path, text);
   if (declared.size() > 1 && total_length(declared) > alignment.length()) {
-    fail(
-        "{}:1: the chains have {} columns, but the first row has {} residues; put a row with all "
-        "the chains first",
-        path, total_length(declared), alignment.length());
+    return on_declared_chains(path, text, declared);
   }
   return alignment;
 }
+
+Alignment read_alignment(const Path& path) { return parse_alignment(path, read_text(path)); }
 
 std::vector<DeclaredEntity> read_entities(const Path& path) {
   const std::string text = read_text(path);
   const std::vector<Declaration> declared = read_declarations(path, text);
   std::vector<DeclaredEntity> entities;
   if (declared.empty() || (declared.size() == 1 && declared[0].copies == 1)) {
-    entities.push_back({parse_alignment(path, text)});
+    entities.push_back({on_first_row(path, text)});
     return entities;
   }
-  std::vector<Record> rows = rows_of(path, text);
-  const std::string queries = find_queries(path, declared, rows);
-  const Record first{rows[0].name, rows[0].line, {{rows[0].line, queries}}};
-  if (aligned_letters(rows[0]) != queries) {
-    rows.insert(rows.begin(), first);
-  }
-  const Alignment whole = AlignmentBuilder(path, first, Layout::kA3m).build(rows);
+  const Alignment whole = on_declared_chains(path, text, declared);
   for (int64_t start = 0; const auto& [length, copies] : declared) {
     entities.push_back({columns_of(whole, start, length), copies});
     start += length;

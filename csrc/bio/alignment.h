@@ -29,8 +29,11 @@ struct Alignment {
   void append(const Alignment& other);
 };
 
-/// Reads every row of an A3M or Stockholm file, plain or gzipped.
+/// Reads every row of an A3M or Stockholm file, plain or gzipped. The query of ColabFold's complex
+/// is its distinct chains end to end.
 Alignment read_alignment(const Path& path);
+/// The same for `text` that is already at hand, which errors call `path`.
+Alignment parse_alignment(const Path& path, std::string_view text);
 
 /// One of the distinct chains of a file, with its columns of every row.
 struct DeclaredEntity {

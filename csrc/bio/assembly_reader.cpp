@@ -6,6 +6,7 @@
 
 #include "bio/assembly.h"
 #include "bio/chain_reader.h"
+#include "bio/connections.h"
 #include "bio/placement.h"
 #include "bio/table.h"
 
@@ -16,25 +17,18 @@ constexpr std::string_view kAidTable =
 #include "tables/crystallization_aids.txt.inc"
     ;
 
-/// Å. AlphaFold 3 drops longer ones too; they join other conformers or copies in the crystal.
-constexpr float kLongestLink = 2.4F;
-
-/// Where the file has no element, an ion's is its name, and any other atom's its first letter.
-gemmi::Element element_of(const gemmi::Atom& atom, const gemmi::Residue& residue) {
-  if (atom.element != gemmi::El::X) {
-    return atom.element;
-  }
-  const size_t first = std::min(atom.name.find_first_not_of("0123456789"), atom.name.size());
-  return gemmi::Element(atom.name.substr(first, residue.atoms.size() == 1 ? 2 : 1));
+std::string usual_name(const std::string& atom) {
+  std::string name = gemmi::to_upper(atom);
+  std::ranges::replace(name, '*', '\'');  // The PDB's prime until 2007
+  return name;
 }
 
 std::vector<NamedAtom> heavy_atoms(const gemmi::Residue& residue) {
   std::vector<NamedAtom> atoms;
   std::set<std::string> names;
   for (const gemmi::Atom* atom : atoms_by_occupancy(residue)) {
-    std::string name = gemmi::to_upper(atom->name);
-    std::ranges::replace(name, '*', '\'');  // The PDB's prime until 2007
-    const int element = element_of(*atom, residue).atomic_number();
+    const std::string name = usual_name(atom->name);
+    const int element = element_of(*atom, residue);
     if (element > 1 && names.insert(name).second) {
       atoms.push_back({name, to_floats(atom->pos), element, atom->b_iso});
     }
@@ -112,8 +106,9 @@ class AssemblyReader {
       assembly_.molecules.push_back(to_nucleic_acid(chain.chain));
       fill_polymer(static_cast<int32_t>(assembly_.molecules.size()) - 1, chain);
     }
-    const std::vector<Connection> connections = find_connections();
-    add_ligands(connections);
+    const std::vector<bool> is_ligand = find_ligands();
+    const std::vector<Connection> connections = find_connections(is_ligand);
+    add_ligands(is_ligand, connections);
     std::ranges::for_each(connections, [&](const Connection& each) { add_link(each); });
     name_apart(assembly_.molecules);
     assembly_.assign_entities();
@@ -128,29 +123,24 @@ class AssemblyReader {
     std::optional<AtomAddress> place;
   };
 
-  struct Connection {
-    std::array<size_t, 2> rows;
-    std::array<std::string, 2> atoms;
-  };
-
   void fill_polymer(int32_t index, const FileChain& chain) {
     Molecule& molecule = assembly_.molecules[index];
     molecule.author_id = chain.author_id;
     for (int32_t i = 0; i < std::ssize(molecule.residues); ++i) {
       Monomer& monomer = molecule.residues[i];
-      const bool is_standard = molecule.is_standard(monomer);
+      const bool is_modified = !molecule.is_standard(monomer);
       const gemmi::Residue* source = chain.sources[i];
-      source = source == nullptr && !is_standard ? find_beside(chain, i) : source;
+      source = source == nullptr && is_modified ? find_beside(chain, i) : source;
       if (source == nullptr) {
         continue;
       }
       rows_[order_.at(source)].place = AtomAddress{index, i};
-      if (is_standard && molecule.kind == MoleculeKind::kProtein) {
+      if (!is_modified && molecule.kind == MoleculeKind::kProtein) {
         copy_b_factors(*source, monomer);
         continue;
       }
       fill(monomer, *source);
-      if (is_standard) {
+      if (!is_modified) {
         modernize_names(monomer);
       }
     }
@@ -185,26 +175,21 @@ class AssemblyReader {
     return nullptr;
   }
 
-  std::vector<Connection> find_connections() const {
-    const auto key = [](const std::string& chain, const gemmi::ResidueId& residue) {
-      return std::tuple(chain, residue.seqid, residue.name);
-    };
-    std::map<std::tuple<std::string, gemmi::SeqId, std::string>, size_t> by_name;
-    for (size_t i = 0; i < rows_.size() && !file_.structure.connections.empty(); ++i) {
-      by_name.emplace(key(rows_[i].part->name, *rows_[i].source), i);
+  /// Many programs drop a file's links when they save it, or keep them only as CONECT records.
+  std::vector<Connection> find_connections(std::vector<bool> may_link) const {
+    if (!file_.structure.connections.empty()) {
+      return declared_connections(file_.structure);
     }
-    std::vector<Connection> found;
-    for (const gemmi::Connection& each : file_.structure.connections) {
-      const auto first = by_name.find(key(each.partner1.chain_name, each.partner1.res_id));
-      const auto second = by_name.find(key(each.partner2.chain_name, each.partner2.res_id));
-      if ((each.type == gemmi::Connection::Covale || each.type == gemmi::Connection::Disulf) &&
-          each.asu != gemmi::Asu::Different && first != by_name.end() && second != by_name.end() &&
-          first != second) {
-        found.push_back(
-            {{first->second, second->second}, {each.partner1.atom_name, each.partner2.atom_name}});
+    for (size_t row = 0; row < rows_.size(); ++row) {
+      if (const std::optional<AtomAddress>& place = rows_[row].place) {
+        may_link[row] = !is_standard(*place);
       }
     }
-    return found;
+    return apparent_connections(file_.structure.models[0], may_link);
+  }
+
+  bool is_standard(const AtomAddress& place) const {
+    return assembly_.molecules[place.molecule].is_standard(assembly_.residue(place));
   }
 
   /// Whether a row is the lesser of two residues that the crystal holds in one place.
@@ -218,6 +203,15 @@ class AssemblyReader {
               (share(other) == share(row) && other < row));
     };
     return residue.atoms.back().has_altloc() && (prevails(row - 1) || prevails(row + 1));
+  }
+
+  /// For each row, once the polymers have taken theirs.
+  std::vector<bool> find_ligands() const {
+    std::vector<bool> is_ligand(rows_.size());
+    for (size_t row = 0; row < rows_.size(); ++row) {
+      is_ligand[row] = !rows_[row].place && !is_solvent(*rows_[row].source) && !is_alternative(row);
+    }
+    return is_ligand;
   }
 
   /// For each row, the first of its ligand: of a branched entity's copy, or of residues that are
@@ -239,7 +233,7 @@ class AssemblyReader {
       }
     };
     for (const Connection& connection : connections) {
-      join(connection.rows[0], connection.rows[1]);
+      join(connection.residues[0], connection.residues[1]);
     }
     for (size_t row = 1; row < rows_.size(); ++row) {
       const gemmi::Residue& residue = *rows_[row].source;
@@ -254,11 +248,7 @@ class AssemblyReader {
     return first;
   }
 
-  void add_ligands(std::span<const Connection> connections) {
-    std::vector<bool> is_ligand(rows_.size());
-    for (size_t row = 0; row < rows_.size(); ++row) {
-      is_ligand[row] = !rows_[row].place && !is_solvent(*rows_[row].source) && !is_alternative(row);
-    }
+  void add_ligands(const std::vector<bool>& is_ligand, std::span<const Connection> connections) {
     const std::vector<size_t> first = group_ligands(is_ligand, connections);
     std::vector<Molecule>& molecules = assembly_.molecules;
     for (size_t row = 0; row < rows_.size(); ++row) {
@@ -283,19 +273,18 @@ class AssemblyReader {
   void add_link(const Connection& connection) {
     std::array<AtomAddress, 2> ends;
     std::array<Vec3, 2> positions{};
-    bool is_between_standard = true;
     for (size_t i = 0; i < 2; ++i) {
-      const std::optional<AtomAddress>& place = rows_[connection.rows[i]].place;
-      const NamedAtom* atom = place ? assembly_.residue(*place).find(connection.atoms[i]) : nullptr;
+      const std::optional<AtomAddress>& place = rows_[connection.residues[i]].place;
+      const NamedAtom* atom =
+          place ? assembly_.residue(*place).find(usual_name(connection.atoms[i])) : nullptr;
       if (atom == nullptr) {
         return;
       }
       ends[i] = {place.value().molecule, place.value().residue, atom->name};
       positions[i] = atom->position;
-      is_between_standard &=
-          assembly_.molecules[ends[i].molecule].is_standard(assembly_.residue(ends[i]));
     }
-    if (!is_between_standard && distance(positions[0], positions[1]) <= kLongestLink) {
+    if (!(is_standard(ends[0]) && is_standard(ends[1])) &&
+        distance(positions[0], positions[1]) <= kLongestLink) {
       assembly_.add_link(ends[0], ends[1]);
     }
   }

@@ -82,7 +82,7 @@ class ChainReader {
                                            : gemmi::is_polypeptide(entity.polymer_type);
   }
 
-  /// Whether atoms are lacking for the end of the last chain, or for the whole of a declared one.
+  /// Whether atoms are lacking for the end of the file's last chain, or for all of a declared one.
   bool stops_early(const std::vector<FileChain>& chains) const {
     const gemmi::Model& model = file_.structure.models[0];
     const auto lacks_atoms = [&](const gemmi::Entity& entity) {
@@ -93,7 +93,8 @@ class ChainReader {
         return model.get_subchain(subchain).empty();
       });
     };
-    return (!chains.empty() && chains.back().sources.back() == nullptr) ||
+    const bool is_last = !chains.empty() && chains.back().author_id == model.chains.back().name;
+    return (is_last && chains.back().sources.back() == nullptr) ||
            std::ranges::any_of(file_.structure.entities, lacks_atoms);
   }
 

@@ -8,7 +8,6 @@
 #include "base/disk_error.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "bio/alignment_text.h"
 #include "bio/chain_reader.h"
 #include "bio/json_file.h"
 #include "bio/records.h"
@@ -297,15 +296,6 @@ class JobReader {
     if (!source) {
       item.refuse("give mmcif or mmcifPath");
     }
-    const auto indices = [&](const char* key) {
-      std::vector<int64_t> found;
-      for (const JsonValue& index : item.at(key).items(0, kMostResidues)) {
-        found.push_back(index.integer(0, kMostResidues));
-      }
-      return std::pair<const std::string, nlohmann::json>(key, found);
-    };
-    const MappingEntry mapping(
-        nlohmann::json::object_t{indices("queryIndices"), indices("templateIndices")});
     return at_place(item, [&] {
       const CoordinateFile file = parse_coordinate_file(source->text, source->name);
       const std::vector<FileChain> chains = read_chains(file, source->name, Backbone::kPeptide);
@@ -313,8 +303,8 @@ class JobReader {
         fail("{} has {} protein chains, and a template must have one", source->name, chains.size());
       }
       const Chain& chain = chains[0].chain;
-      return mapping
-          .place_by_indices(source->name, chain, length, "queryIndices", "templateIndices")
+      return place_by_indices(item.json(), "queryIndices", "templateIndices", source->name, chain,
+                              length)
           .lay(chain);
     });
   }

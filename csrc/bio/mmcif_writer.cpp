@@ -1,10 +1,10 @@
 #include <cctype>
 #include <set>
 
+#include <fmt/format.h>
 #include <gemmi/cifdoc.hpp>
 #include <gemmi/elem.hpp>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "bio/written_labels.h"
 
@@ -276,18 +276,6 @@ class MmcifWriter {
 std::string to_mmcif(std::string_view name, const Assembly& assembly, BFactors b_factors) {
   return fmt::format("data_{}\n#\n_entry.id {}\n#\n", safe_file_name(name), value(name)) +
          MmcifWriter(assembly, b_factors).text();
-}
-
-std::string to_mmcif(std::string_view name, const Chain& chain, std::span<const float> plddt) {
-  if (chain.residues.size() != chain.sequence.size() || plddt.size() != chain.sequence.size()) {
-    throw std::invalid_argument("to_mmcif needs atoms and a pLDDT for each letter");
-  }
-  const Chain model{.id = chain.id,
-                    .sequence = chain.sequence,
-                    .residues = chain.residues,
-                    .residue_index = chain.residue_index,
-                    .b_factors = {plddt.begin(), plddt.end()}};
-  return to_mmcif(name, to_assembly({.chains = {model}}), BFactors::kPlddt);
 }
 
 }  // namespace pleat::bio

@@ -107,6 +107,14 @@ int slot_of(std::string_view atom, char letter) {
   return atom37_slot(atom == "OT2" || atom == "OC2" ? "OXT" : atom);
 }
 
+int element_of(const gemmi::Atom& atom, const gemmi::Residue& residue) {
+  if (atom.element != gemmi::El::X) {
+    return atom.element.atomic_number();
+  }
+  const size_t first = std::min(atom.name.find_first_not_of("0123456789"), atom.name.size());
+  return gemmi::Element(atom.name.substr(first, residue.atoms.size() == 1 ? 2 : 1)).atomic_number();
+}
+
 std::vector<const gemmi::Atom*> atoms_by_occupancy(const gemmi::Residue& residue) {
   std::vector<const gemmi::Atom*> atoms;
   std::map<char, float> conformer_occupancy;

@@ -38,6 +38,10 @@ std::optional<char> nucleotide_letter(const gemmi::Structure& structure,
 
 bool has_nucleic_backbone(const gemmi::Residue& residue);
 
+/// The atomic number. Where the file has no element, an ion's is its name, and any other atom's its
+/// first letter.
+int element_of(const gemmi::Atom& atom, const gemmi::Residue& residue);
+
 /// The atoms of the most occupied conformer first, and equals in the file's order.
 std::vector<const gemmi::Atom*> atoms_by_occupancy(const gemmi::Residue& residue);
 

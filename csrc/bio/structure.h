@@ -45,8 +45,4 @@ struct Structure {
 /// Reads mmCIF or PDB, plain or gzipped.
 Structure read_structure(const Path& path);
 
-/// A predicted chain as mmCIF, with each residue's pLDDT in the B-factor column. Reads
-/// the chain's `sequence` and `residues`, and its `id` and `residue_index` unless they are empty.
-std::string to_mmcif(std::string_view name, const Chain& chain, std::span<const float> plddt);
-
 }  // namespace pleat::bio

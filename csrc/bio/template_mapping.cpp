@@ -10,6 +10,19 @@ namespace {
 
 using Json = nlohmann::json;
 
+std::vector<int32_t> indices(const Json& object, const char* key, int64_t length) {
+  if (!object.contains(key) || !object.at(key).is_array()) {
+    fail("expected \"{}\", a list of whole numbers", key);
+  }
+  for (const Json& index : object.at(key)) {
+    if (!index.is_number() || index < 0 || index >= length || index != index.get<int64_t>()) {
+      fail("{} must be whole numbers from 0 to {}, not {}", key, length - 1,
+           index.is_primitive() ? index.dump() : index.type_name());
+    }
+  }
+  return object.at(key);
+}
+
 }  // namespace
 
 bool MappingEntry::is_for(std::string_view query_chain) const {
@@ -31,7 +44,8 @@ Placement MappingEntry::place(const Structure& structure, const Path& file,
            sequence);
     }
   }
-  return has_indices ? place_by_indices(file, find_chain(structure, file, id), std::ssize(query))
+  return has_indices ? place_by_indices(json_, "query_indices", "template_indices", file,
+                                        find_chain(structure, file, id), std::ssize(query))
                      : place_query(structure, file, id, query);
 }
 
@@ -42,23 +56,10 @@ std::string MappingEntry::text(const char* key) const {
   return json_.at(key);
 }
 
-std::vector<int32_t> MappingEntry::indices(const char* key, int64_t length) const {
-  if (!json_.contains(key) || !json_.at(key).is_array()) {
-    fail("expected \"{}\", a list of whole numbers", key);
-  }
-  for (const Json& index : json_.at(key)) {
-    if (!index.is_number() || index < 0 || index >= length || index != index.get<int64_t>()) {
-      fail("{} must be whole numbers from 0 to {}, not {}", key, length - 1,
-           index.is_primitive() ? index.dump() : index.type_name());
-    }
-  }
-  return json_.at(key);
-}
-
-Placement MappingEntry::place_by_indices(const Path& file, const Chain& chain, int64_t query_length,
-                                         const char* query_key, const char* template_key) const {
-  const std::vector<int32_t> to = indices(query_key, query_length);
-  const std::vector<int32_t> from = indices(template_key, std::ssize(chain.sequence));
+Placement place_by_indices(const Json& object, const char* query_key, const char* template_key,
+                           const Path& file, const Chain& chain, int64_t query_length) {
+  const std::vector<int32_t> to = indices(object, query_key, query_length);
+  const std::vector<int32_t> from = indices(object, template_key, std::ssize(chain.sequence));
   if (to.size() != from.size()) {
     fail("there are {} {} but {} {}", to.size(), query_key, from.size(), template_key);
   }

@@ -16,17 +16,18 @@ class MappingEntry {
   bool is_for(std::string_view query_chain) const;
   /// An entry with no indices is aligned to the query.
   Placement place(const Structure& structure, const Path& file, std::string_view query) const;
-  Placement place_by_indices(const Path& file, const Chain& chain, int64_t query_length,
-                             const char* query_key = "query_indices",
-                             const char* template_key = "template_indices") const;
 
  private:
   std::string text(const char* key) const;
-  std::vector<int32_t> indices(const char* key, int64_t length) const;
 
   nlohmann::json json_;
 };
 
 std::vector<MappingEntry> read_mapping(const Path& file);
+
+/// The placement that two lists of a JSON `object` give: positions in the query, and in the chain.
+Placement place_by_indices(const nlohmann::json& object, const char* query_key,
+                           const char* template_key, const Path& file, const Chain& chain,
+                           int64_t query_length);
 
 }  // namespace pleat::bio

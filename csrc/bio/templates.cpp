@@ -1,9 +1,9 @@
 #include "bio/templates.h"
 
-#include <cctype>
 #include <map>
 
 #include <fmt/ranges.h>
+#include <gemmi/util.hpp>
 
 #include "base/disk_error.h"
 #include "base/text.h"
@@ -22,11 +22,6 @@ constexpr double kDuplicateShare = 0.95;
 
 double share(auto part, auto whole) {
   return static_cast<double>(part) / static_cast<double>(whole);
-}
-
-std::string upper_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::toupper(c); });
-  return text;
 }
 
 int64_t count_aligned(const Positions& positions) {
@@ -165,7 +160,7 @@ class Selection {
     }
     std::erase_if(places, [](const Path& place) { return !fs::is_directory(place); });
     for (const char* extension : {".cif", ".cif.gz", ".pdb", ".pdb.gz"}) {
-      for (const std::string& name : {lower, upper_case(entry), entry, chain}) {
+      for (const std::string& name : {lower, gemmi::to_upper(entry), entry, chain}) {
         for (const Path& place : places) {
           if (Path file = place / (name + extension); fs::exists(file)) {
             return file;

@@ -54,9 +54,9 @@ TEST(Alignment, NamesTheRowAtFault) {
   EXPECT_THAT(reading("# STOCKHOLM 1.0\nq MK\n//\nq MK\n//\n"), FailsWith("second alignment"));
 }
 
-TEST(Alignment, OfAComplexNeedsAllItsChainsInTheFirstRow) {
+TEST(Alignment, OfAComplexHasAllItsChainsInTheQuery) {
   EXPECT_EQ(read("#2,1\t1,1\n>101\t102\nMKV\n>101\nMK-\n").query, "MKV");
-  EXPECT_THAT(reading("#2,1\t1,1\n>101\nMK-\n>102\n--V\n"), FailsWith("input:1:", "3 columns"));
+  EXPECT_EQ(letters(read("#2,1\t1,1\n>101\nMK-\n>102\n--V\n")), "MKVMK---V");
 }
 
 TEST(Alignment, RefusesTruncatedFiles) {

@@ -79,6 +79,32 @@ TEST(Assemblies, HoldPolymersThenLigandsUnderDistinctIdsWithTheirLinks) {
   EXPECT_EQ(assembly.molecules[3].author_id, "A");
 }
 
+TEST(Assemblies, KeepTheirLinksInAFileThatDeclaresNone) {
+  Assembly bare = glycoprotein();
+  bare.links.clear();
+  const Scratch scratch;
+  for (const char* name : {"out.cif", "out.pdb"}) {
+    write_assembly(bare, scratch / name, "m");
+    const Assembly copy = read_assembly(scratch / name);
+    EXPECT_EQ(outline(copy), outline(glycoprotein())) << name;
+    EXPECT_EQ(copy.links, glycoprotein().links) << name;
+  }
+}
+
+TEST(Assemblies, DoNotLinkResiduesThatOverlapOrAreOfOtherConformers) {
+  const Assembly assembly =
+      read(hetatm("C1", "ONE", 1, 0) + hetatm("C2", "ONE", 1, 1.5) + hetatm("C1", "TWO", 2, 0.7) +
+           hetatm("C1", "ONE", 3, 20, 'A', 'A', 0.5) + hetatm("C1", "TWO", 4, 21.5, 'A', 'B', 0.5));
+  EXPECT_EQ(assembly.molecules.size(), 4);
+  EXPECT_THAT(assembly.links, ::testing::IsEmpty());
+}
+
+TEST(Assemblies, AreNotTruncatedWhereAnEarlierChainEndsUnresolved) {
+  const Assembly assembly = read("SEQRES   1 D    3   DA  DT  DG\n" + strand("DA DT", 1, 50) +
+                                 "TER\n" + trace("GLY ASN", 1, 0));
+  EXPECT_THAT(outline(assembly), ElementsAre("A protein 0 GLY ASN", "D dna 1 DA DT dg"));
+}
+
 TEST(Assemblies, LeaveOutWaterHydrogenAndCrystallizationAids) {
   const Assembly assembly =
       read(hetatm("O", "HOH", 1, 0) + hetatm("OW", "SOL", 2, 5) + hetatm("HW1", "SOL", 2, 6) +

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "bio/assembly_writer.h"
 #include "tests/bio/pdb_text.h"
 #include "tests/support/chains.h"
 #include "tests/support/support.h"
@@ -243,9 +244,9 @@ TEST_F(Structures, WrittenAsMmcifReadBackTheSameUnderAnyName) {
     model.residues[i].present.set(kCA);
     model.residues[i].positions[kCA] = {-1234.5F, 0.125F, static_cast<float>(i)};
   }
-  const std::vector<float> plddt{91.25, 50, 30};
+  model.b_factors = {91.25, 50, 30};
   for (const std::string_view name : {"", "loop_", "a' b\" c", ";x\n;y", "#1", "α-helix"}) {
-    const std::string text = to_mmcif(name, model, plddt);
+    const std::string text = to_mmcif(name, to_assembly({.chains = {model}}), BFactors::kPlddt);
     EXPECT_EQ(outline(text), "A:MxG") << name;
     EXPECT_EQ(chain(text).residues[2].positions, model.residues[2].positions);
     EXPECT_THAT(text, ::testing::HasSubstr("1.00  91.25"));

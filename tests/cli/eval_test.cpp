@@ -1,3 +1,4 @@
+#include "bio/assembly_writer.h"
 #include "tests/cli/program.h"
 
 namespace pleat::testing {
@@ -18,10 +19,10 @@ class Eval : public Program {
 
   /// Ubiquitin with every B-factor at `low`, but for the first residue's at `high`.
   void place_model(const Path& file, float low, float high) const {
-    const bio::Chain chain = bio::read_structure(demo_data + "/structures/1ubi_A.pdb.gz").chains[0];
-    std::vector<float> b_factors(chain.residues.size(), low);
-    b_factors[0] = high;
-    scratch.write(file, bio::to_mmcif("model", chain, b_factors));
+    bio::Structure ubiquitin = bio::read_structure(demo_data + "/structures/1ubi_A.pdb.gz");
+    std::ranges::fill(ubiquitin.chains[0].b_factors, low);
+    ubiquitin.chains[0].b_factors[0] = high;
+    scratch.write(file, bio::to_mmcif("model", bio::to_assembly(ubiquitin), bio::BFactors::kPlddt));
   }
 
   static Arguments with(Arguments arguments, const Arguments& more) {

@@ -44,6 +44,18 @@ TEST_F(Program, ScoreAndInspectListLigands) {
       nlohmann::json::parse(R"([{"id": "B", "components": "LIG", "residue": "A 7", "atoms": 1}])"));
 }
 
+TEST_F(Program, InspectListsTheMoleculesAndLinksOfAJob) {
+  scratch.write("job.json", R"({"name": "sugar", "modelSeeds": [3], "dialect": "alphafold3",
+    "sequences": [{"protein": {"id": "A", "sequence": "GNT", "unpairedMsa": ""}},
+                  {"ligand": {"id": "G", "ccdCodes": ["NAG"]}}],
+    "bondedAtomPairs": [[["A", 2, "ND2"], ["G", 1, "C1"]]]})");
+  EXPECT_EQ(nlohmann::json::parse(succeed({"inspect", "job.json", "--json"}))["jobs"][0],
+            nlohmann::json::parse(R"({"name": "sugar", "seeds": [3], "molecules": [
+              {"id": "A", "kind": "protein", "sequence": "GNT", "unpaired_depth": 1},
+              {"id": "G", "kind": "ligand", "components": "NAG"}],
+              "links": ["A ASN 2 ND2 - G NAG 1 C1"]})"));
+}
+
 TEST_F(Program, ScoreRefusesUnrelatedSequencesUnlessToldToMatchNumbers) {
   scratch.write("native.pdb", trace(kFirst, 1, 0));
   scratch.write("model.pdb", trace("GLY GLY GLY GLY GLY", 1, 0));

@@ -184,8 +184,11 @@ TEST(Relax, APredictionsBreakStaysOpenAndItsPlddtIsDeclared) {
   bio::Chain chain = parted_helix(5).chains[0];
   chain.residue_index[11] += 200;
   chain.residue_index[12] += 200;
+  chain.b_factors.assign(13, 87.5);
+  chain.numbers.clear();
   const Scratch scratch;
-  const Path model = scratch.write("model.cif", bio::to_mmcif("m", chain, std::vector(13, 87.5F)));
+  const Path model = scratch / "model.cif";
+  bio::write_assembly(bio::to_assembly({.chains = {chain}}), model, "m", bio::BFactors::kPlddt);
   const relax::Relaxation relaxed = relax::relax(bio::read_structure(model), model);
   EXPECT_EQ(relaxed.violations_before, 0);
 

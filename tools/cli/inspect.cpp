@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "bio/assembly.h"
 #include "bio/fasta.h"
+#include "bio/fold_input.h"
 #include "data/folder_index.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/inspect_templates.h"
@@ -31,6 +32,20 @@ Json describe_molecule(const bio::Molecule& molecule) {
           {"atoms", atoms}};
 }
 
+/// Such as "A ASN 42 ND2 - B NAG 1 C1". Residues are counted from 1 within their molecules.
+std::vector<std::string> describe_links(const bio::Assembly& assembly) {
+  const auto name = [&](const bio::AtomAddress& end) {
+    return fmt::format("{} {} {} {}", assembly.molecules[end.molecule].id,
+                       assembly.residue(end).component, end.residue + 1, end.atom);
+  };
+  std::vector<std::string> links;
+  links.reserve(assembly.links.size());
+  for (const auto& [first, second] : assembly.links) {
+    links.push_back(name(first) + " - " + name(second));
+  }
+  return links;
+}
+
 Json describe_structure(const Path& path) {
   const auto [structure, assembly] = bio::read_entry(path);
   Json chains = Json::array();
@@ -45,6 +60,9 @@ Json describe_structure(const Path& path) {
   for (const bio::Molecule& molecule : std::span(assembly.molecules).subspan(chains.size())) {
     result[molecule.is_polymer() ? "nucleic_acids" : "ligands"].push_back(
         describe_molecule(molecule));
+  }
+  if (!assembly.links.empty()) {
+    result["links"] = describe_links(assembly);
   }
   return result;
 }
@@ -65,6 +83,41 @@ Json describe_fasta(const Path& path) {
     records.push_back({{"name", record.name}, {"chains", record.chains}});
   }
   return {{"kind", "fasta"}, {"records", records}};
+}
+
+/// A molecule of a job. What the job leaves open is left out.
+Json describe_request(const bio::Molecule& molecule, const bio::Homologs* homologs) {
+  Json result{{"id", molecule.id}, {"kind", bio::kind_name(molecule.kind)}};
+  if (molecule.is_polymer()) {
+    result["sequence"] = molecule.sequence();
+  } else {
+    result["components"] = molecule.components();
+  }
+  if (homologs != nullptr && homologs->unpaired) {
+    result["unpaired_depth"] = homologs->unpaired->depth();
+  }
+  if (homologs != nullptr && homologs->paired) {
+    result["paired_depth"] = homologs->paired->depth();
+  }
+  if (homologs != nullptr && homologs->templates) {
+    result["templates"] = homologs->templates->size();
+  }
+  return result;
+}
+
+Json describe_jobs(const Path& path) {
+  Json jobs = Json::array();
+  for (const bio::FoldInput& job : bio::read_fold_inputs(path)) {
+    Json molecules = Json::array();
+    for (size_t i = 0; const bio::Molecule& molecule : job.assembly.molecules) {
+      molecules.push_back(describe_request(molecule, job.homologs[i++].get()));
+    }
+    jobs.push_back({{"name", job.name},
+                    {"seeds", job.seeds},
+                    {"molecules", molecules},
+                    {"links", describe_links(job.assembly)}});
+  }
+  return {{"kind", "jobs"}, {"jobs", jobs}};
 }
 
 Json describe_weights(const Path& path) {
@@ -91,7 +144,7 @@ struct Inspect {
   bool as_json = false;
 
   void declare(CLI::App& parser) {
-    parser.add_option("file", file, "A structure, an alignment, FASTA, weights or a run")
+    parser.add_option("file", file, "A structure, an alignment, FASTA, a job, weights or a run")
         ->required();
     CLI::Option* templates = parser.add_option(
         "--query", query, "Show the templates that the file gives for this FASTA or alignment");
@@ -116,10 +169,13 @@ struct Inspect {
         return describe_alignment(file);
       case FileKind::kFasta:
         return describe_fasta(file);
+      case FileKind::kTemplateMapping:  // With no query, JSON is a job.
+        return describe_jobs(file);
       case FileKind::kTemplateHits:
         fail("{}: give the query of these hits with --query FILE", file);
       default:
-        fail("{}: expected a .cif, .pdb, .a3m, .sto, .fasta, .safetensors, .npz or .pt file", file);
+        fail("{}: expected a .cif, .pdb, .a3m, .sto, .fasta, .json, .safetensors, .npz or .pt file",
+             file);
     }
   }
 
