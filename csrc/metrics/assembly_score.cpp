@@ -1,12 +1,12 @@
 #include "metrics/assembly_score.h"
 
+#include <queue>
 #include <utility>
 
 #include "metrics/chain_assignment.h"
 #include "metrics/kernels.h"
 #include "metrics/lddt.h"
 #include "metrics/ligand_shape.h"
-#include "metrics/neighbors.h"
 
 namespace pleat::metrics {
 namespace {
@@ -76,14 +76,13 @@ struct Pocket {
 
 /// A nucleic acid's atoms all count as its backbone.
 Pocket find_pocket(const Side& native, const LigandShape& ligand) {
-  std::vector<bio::Vec3> points;
-  std::ranges::transform(ligand.atoms, std::back_inserter(points), &bio::NamedAtom::position);
-  const Sphere bounds = bounding_sphere(points);
   const auto is_near = [&](const bio::Vec3& at) {
-    return bio::distance(at, bounds.center) < bounds.radius + kPocketRadius &&
+    return bio::distance(at, ligand.bounds.center) < ligand.bounds.radius + kPocketRadius &&
            std::ranges::any_of(
-               points,
-               [&](const bio::Vec3& point) { return bio::distance(at, point) < kPocketRadius; });
+               ligand.atoms,
+               [&](const bio::NamedAtom& atom) {
+                 return bio::distance(at, atom.position) < kPocketRadius;
+               });
   };
   Pocket primary;
   for (size_t chain = 0; chain < native.polymers.size(); ++chain) {
@@ -115,6 +114,24 @@ std::string_view twin_name(const bio::Molecule& polymer, const bio::Monomer& res
   }
   const int slot = bio::atom37_slot(name);
   return slot < bio::kAtom37 ? bio::kAtomNames[twin_slot(residue.letter, slot)] : name;
+}
+
+/// No RMSD of the two is less: that of any atoms is at least the distance between their centres.
+double least_rmsd(const LigandShape& model, const LigandShape& native, const Motion& motion) {
+  return bio::distance(motion(model.bounds.center), native.bounds.center) - model.bounds.radius;
+}
+
+/// The best match of two ligands under any of the `motions`.
+AtomMatches::Best best_match(const LigandShape& model, const LigandShape& native,
+                             std::span<const Motion> motions) {
+  const AtomMatches matches(model, native);
+  AtomMatches::Best best;
+  for (const Motion& motion : motions) {
+    if (!matches.empty() && least_rmsd(model, native, motion) < best.rmsd) {
+      best = std::ranges::min(best, matches.best(motion), {}, &AtomMatches::Best::rmsd);
+    }
+  }
+  return best;
 }
 
 struct LigandPair {
@@ -225,39 +242,46 @@ class AssemblyPair {
   /// where it lies.
   std::vector<LigandPair> pair_ligands(const Candidates& chains, bool needs_pocket) const {
     constexpr Motion kStill{{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}}};
+    // Atoms are matched only once an offer's bound is the lowest, which spares most pairs.
     struct Offer {
+      double rmsd;
+      bool is_exact;  ///< Or else a lower bound
       size_t native;
       size_t model;
-      AtomMatches::Best match;
+
+      auto operator<=>(const Offer&) const = default;
     };
+    std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
     std::vector<LigandPair> pairs(native_.shapes.size());
-    std::vector<Offer> offers;
+    std::vector<std::vector<Motion>> motions;
     for (size_t n = 0; n < pairs.size(); ++n) {
-      std::vector<Motion> motions = superpositions(native_.shapes[n], chains);
-      pairs[n].has_pocket = !motions.empty();
-      if (motions.empty() && !needs_pocket) {
-        motions.push_back(kStill);
+      motions.push_back(superpositions(native_.shapes[n], chains));
+      pairs[n].has_pocket = !motions[n].empty();
+      if (motions[n].empty() && !needs_pocket) {
+        motions[n].push_back(kStill);
       }
-      for (size_t m = 0; m < model_.shapes.size() && !motions.empty(); ++m) {
-        const AtomMatches matches(model_.shapes[m], native_.shapes[n]);
-        Offer offer{n, m};
-        for (size_t i = 0; i < motions.size() && !matches.empty(); ++i) {
-          if (AtomMatches::Best match = matches.best(motions[i]); match.rmsd < offer.match.rmsd) {
-            offer.match = std::move(match);
-          }
+      for (size_t m = 0; m < model_.shapes.size() && !motions[n].empty(); ++m) {
+        double bound = INFINITY;
+        for (const Motion& motion : motions[n]) {
+          bound = std::min(bound, least_rmsd(model_.shapes[m], native_.shapes[n], motion));
         }
-        if (std::isfinite(offer.match.rmsd)) {
-          offers.push_back(std::move(offer));
-        }
+        offers.push({bound, false, n, m});
       }
     }
-    std::ranges::stable_sort(offers, {}, [](const Offer& offer) { return offer.match.rmsd; });
     std::vector<bool> is_taken(model_.shapes.size());
-    for (Offer& offer : offers) {
-      if (LigandPair& pair = pairs[offer.native]; !pair.model && !is_taken[offer.model]) {
-        is_taken[offer.model] = true;
-        pair.model = offer.model;
-        pair.match = std::move(offer.match);
+    while (!offers.empty()) {
+      const auto [rmsd, is_exact, n, m] = offers.top();
+      offers.pop();
+      if (pairs[n].model || is_taken[m]) {
+        continue;
+      }
+      AtomMatches::Best match = best_match(model_.shapes[m], native_.shapes[n], motions[n]);
+      if (is_exact) {
+        is_taken[m] = true;
+        pairs[n].model = m;
+        pairs[n].match = std::move(match);
+      } else if (std::isfinite(match.rmsd)) {
+        offers.push({match.rmsd, true, n, m});
       }
     }
     return pairs;

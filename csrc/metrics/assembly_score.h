@@ -1,7 +1,8 @@
 #pragma once
 
+#include <optional>
+
 #include "bio/assembly.h"
-#include "metrics/ligand_score.h"
 #include "metrics/residue_match.h"
 #include "metrics/tally.h"
 
@@ -9,11 +10,26 @@
 /// they need polymers to correspond, it is an InputError if both sides have some and none do.
 namespace pleat::metrics {
 
+/// How well a model places one of the native's ligands.
+struct LigandScore {
+  std::string native;      ///< Its id in the assembly
+  std::string components;  ///< "NAG-NAG"
+  std::string residue;     ///< The author's chain and number of its first residue: "A 301"
+  bool is_ion = false;     ///< Whether it is one atom
+  /// Whether it has three backbone atoms near it that the model has too.
+  bool has_pocket = false;
+  std::optional<std::string> model;  ///< The id of the model's ligand that stands for it
+  std::optional<double> rmsd;        ///< Å; absent if `model` is
+};
+
 /// The pocket-aligned RMSD of each of the native's ligands (Abramson et al. 2024, Methods), at its
 /// least over the copies of the pocket's chain and the ligand's symmetries. Each of the model's
 /// ligands stands for at most one of the native's; the nearest are paired first.
 std::vector<LigandScore> score_ligands(const bio::Assembly& model, const bio::Assembly& native,
                                        Match match = Match::kSequence);
+
+/// The mean over those that have an RMSD. Ions count only where the native has nothing else.
+std::optional<double> mean_ligand_rmsd(std::span<const LigandScore> ligands);
 
 /// lDDT over every heavy atom of the native, under one assignment of chains. Each atom of a ligand
 /// counts as a residue, so the distances within a ligand are checked too.

@@ -79,6 +79,9 @@ LigandShape::LigandShape(const bio::Molecule& ligand)
       names.emplace_back(residue.index, atom.name);
     }
   }
+  std::vector<bio::Vec3> points;
+  std::ranges::transform(atoms, std::back_inserter(points), &bio::NamedAtom::position);
+  bounds = bounding_sphere(points);
 }
 
 AtomMatches::AtomMatches(const LigandShape& model, const LigandShape& native)

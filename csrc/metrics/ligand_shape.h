@@ -4,6 +4,7 @@
 
 #include "bio/assembly.h"
 #include "bio/atom_graph.h"
+#include "metrics/neighbors.h"
 #include "metrics/superposition.h"
 
 /// Which atom of one ligand stands for which of another.
@@ -28,6 +29,7 @@ struct LigandShape {
   std::vector<std::pair<int, std::string>> names;  ///< Each atom's residue and name
   bio::AtomGraph graph;
   FoldedGraph folded;
+  Sphere bounds;
 };
 
 /// The ways in which a model's ligand can stand for the native's. Their bonds decide. If those

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "metrics/assembly_score.h"
 #include "metrics/atoms.h"
 #include "metrics/chain_assignment.h"
 #include "metrics/chi_angles.h"
@@ -166,6 +165,10 @@ void add_violations(Comparison& result, std::span<const ChainPair> pairs,
   result.scores.violation_rate = Tally{result.violations.violating_residues(), residues}.share();
 }
 
+bool has_other_molecules(const bio::Entry& entry) {
+  return entry.assembly.molecules.size() > entry.structure.chains.size();
+}
+
 }  // namespace
 
 Comparison score(const bio::Structure& model, const bio::Structure& native, Match match,
@@ -207,7 +210,14 @@ Comparison score_files(const Path& model, const Path& native, Match match) {
   const bio::Entry model_entry = bio::read_entry(model);
   const bio::Entry native_entry = bio::read_entry(native);
   try {
-    Comparison result = score(model_entry.structure, native_entry.structure, match);
+    const bool have_others = has_other_molecules(model_entry) && has_other_molecules(native_entry);
+    Comparison result = have_others && native_entry.structure.chains.empty()
+                            ? Comparison()
+                            : score(model_entry.structure, native_entry.structure, match);
+    if (have_others) {
+      result.lddt_assembly =
+          lddt_all_atom(model_entry.assembly, native_entry.assembly, match).share();
+    }
     result.ligands = score_ligands(model_entry.assembly, native_entry.assembly, match);
     return result;
   } catch (const InputError& error) {

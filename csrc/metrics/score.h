@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "metrics/assembly_score.h"
 #include "metrics/dockq.h"
-#include "metrics/ligand_score.h"
 #include "metrics/violations.h"
 
 /// Every score of a model against its native. These functions may run on many threads at once.
@@ -56,7 +56,10 @@ struct Comparison {
   Violations violations;                    ///< The model's
   /// [the model's chain][residue]. Absent where the native has no alpha carbon to compare with.
   std::vector<std::vector<std::optional<double>>> residue_lddt_ca;
-  std::vector<LigandScore> ligands;  ///< The native's; only score_files sees them
+
+  /// Only score_files sees molecules other than proteins.
+  std::vector<LigandScore> ligands;     ///< The native's
+  std::optional<double> lddt_assembly;  ///< Over all molecules, if both have such others
 };
 
 /// What comes of a native chain that the model has no copy of.
@@ -70,7 +73,8 @@ enum class Omissions {
 Comparison score(const bio::Structure& model, const bio::Structure& native,
                  Match match = Match::kSequence, Omissions omissions = Omissions::kForgiven);
 
-/// The same for two files, which an error then names.
+/// The same for two files, which an error then names. If both have other molecules, the native
+/// needs no protein, and `scores` is then empty.
 Comparison score_files(const Path& model, const Path& native, Match match = Match::kSequence);
 
 }  // namespace pleat::metrics

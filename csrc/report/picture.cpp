@@ -25,24 +25,24 @@ constexpr double kLetterWidth = 8;
 constexpr int kShades = 16;
 
 /// Red, green and blue, from 0 to 255.
-using Colour = std::array<double, 3>;
+using Color = std::array<double, 3>;
 
 /// Colours for the values from 0 to `high`.
 struct Ramp {
   std::string label;
   double high;
   double tick_step;
-  std::array<Colour, 3> stops;  ///< At 0, half way and at `high`
+  std::array<Color, 3> stops;  ///< At 0, half way and at `high`
 
   int shade_of(double value) const {
     return static_cast<int>(std::clamp(value / high * kShades, 0., kShades - 1.));
   }
 
-  std::string colour(int shade) const {
+  std::string color(int shade) const {
     const double place = 2. * shade / (kShades - 1);
     const int stop = place < 1 ? 0 : 1;
     std::string hex = "#";
-    for (size_t channel = 0; channel < Colour().size(); ++channel) {
+    for (size_t channel = 0; channel < Color().size(); ++channel) {
       const double level = std::lerp(stops[stop][channel], stops[stop + 1][channel], place - stop);
       hex += fmt::format("{:02x}", std::lround(level));
     }
@@ -69,7 +69,7 @@ std::string draw_cells(const Heatmap& map, const Ramp& ramp, const Frame& frame)
       frame.left, frame.top, frame.width() / columns, frame.height() / rows);
   for (int shade = 0; shade < kShades; ++shade) {
     if (!paths[shade].empty()) {
-      cells += fmt::format("\n<path stroke=\"{}\" d=\"{}\"/>", ramp.colour(shade), paths[shade]);
+      cells += fmt::format("\n<path stroke=\"{}\" d=\"{}\"/>", ramp.color(shade), paths[shade]);
     }
   }
   return cells + "</g>\n";
@@ -96,7 +96,7 @@ std::string draw_confidence_bands(const Frame& frame) {
   struct Band {
     double low;
     double high;
-    std::string_view colour;
+    std::string_view color;
     std::string_view label;
   };
   constexpr std::array<Band, 4> kBands{{{90, 100, "#0053d6", "very high"},
@@ -105,9 +105,9 @@ std::string draw_confidence_bands(const Frame& frame) {
                                         {0, 50, "#ff7d45", "very low"}}};
   const auto y = [&](double plddt) { return frame.bottom - plddt / 100 * frame.height(); };
   std::string bands;
-  for (const auto& [low, high, colour, label] : kBands) {
+  for (const auto& [low, high, color, label] : kBands) {
     bands += rectangle({frame.left, y(high), frame.right, y(low)},
-                       fmt::format(R"(fill="{}" opacity=".35")", colour));
+                       fmt::format(R"(fill="{}" opacity=".35")", color));
     bands += svg_text(frame.right + 8, y((low + high) / 2) + 4, "start", label);
   }
   return bands;

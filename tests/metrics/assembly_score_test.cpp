@@ -1,5 +1,6 @@
 #include "metrics/assembly_score.h"
 
+#include "bio/assembly_writer.h"
 #include "bio/components.h"
 #include "metrics/score.h"
 #include "tests/metrics/chains.h"
@@ -131,6 +132,16 @@ TEST(AssemblyLddt, CountsDistancesWithinALigandAndLosesThoseOfAMissingOne) {
       1);
   const Assembly alone{.molecules = {ligand("PHE")}};
   EXPECT_EQ(lddt_all_atom(alone, alone).share(), 1);
+}
+
+TEST(AssemblyLddt, IsGivenForFilesThatHaveNoProtein) {
+  const testing::Scratch scratch;
+  const Assembly native{.molecules = {ligand("PHE")}};
+  bio::write_assembly(native, scratch / "native.cif", "native");
+  bio::write_assembly(moved(native, testing::turn(40)), scratch / "model.cif", "model");
+  const Comparison result = score_files(scratch / "model.cif", scratch / "native.cif");
+  EXPECT_EQ(result.lddt_assembly, 1);
+  EXPECT_EQ(result.scores.lddt_ca, std::nullopt);
 }
 
 TEST(SharedAssemblyScores, DoNotDependOnTheOrderOfMolecules) {

@@ -9,17 +9,22 @@ namespace {
 
 Json describe(const metrics::Comparison& comparison, bool in_full) {
   const auto shown = [&](double value) { return in_full ? value : std::round(value * 1e4) / 1e4; };
-  Json result;
+  Json result = Json::object();
   for (const auto& [name, member] : metrics::Scores::kColumns) {
     if (const std::optional<double> value = comparison.scores.*member) {
       result[name] = shown(*value);
     }
   }
+  if (comparison.lddt_assembly) {
+    result["lddt_assembly"] = shown(*comparison.lddt_assembly);
+  }
   if (const std::optional<double> mean = metrics::mean_ligand_rmsd(comparison.ligands)) {
     result["ligand_rmsd"] = shown(*mean);
   }
-  result["clashes"] = comparison.violations.clashes;
-  result["violations"] = comparison.violations.violating_residues();
+  if (comparison.scores.clash_rate) {
+    result["clashes"] = comparison.violations.clashes;
+    result["violations"] = comparison.violations.violating_residues();
+  }
   for (const auto& [native, model] : comparison.chains) {
     result["chains"][native] = model ? Json(*model) : Json();
   }
