@@ -1,4 +1,5 @@
-# AlphaFold-Multimer v3: the architecture, crops, MSA rows and losses of model_1_multimer_v3.
+# AlphaFold-Multimer v3: the architecture, crops, MSA rows and losses of model_1_multimer_v3, but
+# for the clamp on the interface FAPE, which is OpenFold's.
 # DeepMind's code states no schedule for it, so that is the monomer's.
 extends: initial_training.yaml
 data:

@@ -56,6 +56,9 @@ Tensor Backpropagator::run(const Sample& sample) {
   if (loss.terms.empty()) {
     fail("every loss.* weight is 0, so there is nothing to learn");
   }
+  if (!loss.total.requires_grad()) {
+    fail("no loss that has a weight depends on a parameter that learns; check train.freeze");
+  }
   // Longer crops count for more (Jumper et al. 2021, Supplement 1.9).
   loss.total.backward(sample.batch.residues.mask.sum().sqrt());
 

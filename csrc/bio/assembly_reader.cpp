@@ -53,10 +53,12 @@ void modernize_names(Monomer& nucleotide) {
   }
 }
 
-/// Water goes by many names, and is the only common ligand that is a lone oxygen.
-bool is_solvent(const gemmi::Residue& residue) {
+/// Water goes by many names, and is the only common ligand that is a lone oxygen. UNL and
+/// UNX are density that nobody could name, and have no chemistry.
+bool is_left_out(const gemmi::Residue& residue) {
   static const table::Row aids = table::rows(kAidTable)[0];
-  if (residue.is_water() || std::ranges::count(aids, residue.name) > 0) {
+  if (residue.is_water() || residue.name == "UNL" || residue.name == "UNX" ||
+      std::ranges::count(aids, residue.name) > 0) {
     return true;
   }
   const std::vector<NamedAtom> atoms = heavy_atoms(residue);
@@ -209,7 +211,8 @@ class AssemblyReader {
   std::vector<bool> find_ligands() const {
     std::vector<bool> is_ligand(rows_.size());
     for (size_t row = 0; row < rows_.size(); ++row) {
-      is_ligand[row] = !rows_[row].place && !is_solvent(*rows_[row].source) && !is_alternative(row);
+      is_ligand[row] =
+          !rows_[row].place && !is_left_out(*rows_[row].source) && !is_alternative(row);
     }
     return is_ligand;
   }

@@ -72,6 +72,19 @@ std::vector<ChainSpan> molecule_spans(const Example& example, const bio::Assembl
   return spans;
 }
 
+/// Tokens leave out an entry's atoms that the dictionary does not know, so their links go too. A
+/// job has no atoms, and its bond to an unknown one stays an error.
+void drop_links_of_foreign_atoms(bio::Assembly& assembly, const bio::Components& components) {
+  const auto is_foreign = [&](const bio::AtomAddress& end) {
+    const bio::Monomer& residue = assembly.residue(end);
+    return !residue.atoms.empty() &&
+           components.at(residue.component).find(end.atom) == bio::kNoAtom;
+  };
+  std::erase_if(assembly.links, [&](const bio::Link& link) {
+    return is_foreign(link.first) || is_foreign(link.second);
+  });
+}
+
 }  // namespace
 
 bio::Assembly assembly_of(const Example& example) {
@@ -85,6 +98,7 @@ bio::Assembly assembly_of(const Example& example) {
 
 TokenizedExample tokenize(const Example& example, const bio::Components& components) {
   bio::Assembly assembly = assembly_of(example);
+  drop_links_of_foreign_atoms(assembly, components);
   bio::Tokens tokens = bio::tokenize(assembly, components, example.name);
   const std::vector<int64_t> columns = protein_columns(assembly, tokens);
   Example by_token{.name = example.name,

@@ -21,8 +21,7 @@ ConfidenceHeadImpl::ConfidenceHeadImpl(const ConfidenceConfig& config, const Hea
       single_(register_module("single", Linear(trunk.single, config.evoformer.msa_channels))),
       evoformer_(register_module("evoformer", Evoformer(config.evoformer, trunk.pair,
                                                         Queries::kPerSequence, Variant::kMonomer))),
-      single_norm_(
-          register_module("single_norm", LayerNorm(config.evoformer.msa_channels + trunk.pair))),
+      single_norm_(register_module("single_norm", LayerNorm(config.evoformer.msa_channels))),
       pair_norm_(register_module("pair_norm", LayerNorm(trunk.pair))),
       plddt_(register_module("plddt", Linear(config.evoformer.msa_channels + trunk.pair,
                                              kMostAtomsInToken * heads.plddt_bins, Init::kZero))),
@@ -35,24 +34,27 @@ ConfidenceLogits ConfidenceHeadImpl::forward(const DiffusionInputs& inputs,
   const Tensor single_inputs = fixed(inputs.single_inputs);
   const Tensor representatives = positions.detach().index_select(0, tokens.representative);
   const Tensor single = single_->after(trunk_single_norm_, fixed(inputs.trunk.single), context);
-  const Tensor pair = trunk_pair_norm_(fixed(inputs.trunk.pair), context) +
-                      left_(single_inputs, context).unsqueeze(1) + right_(single_inputs, context) +
-                      distances_(distance_bins_.encode(representatives, context.dtype), context);
+  const Tensor expected = trunk_pair_norm_(fixed(inputs.trunk.pair), context);
+  const Tensor seen = distances_(distance_bins_.encode(representatives, context.dtype), context);
+  const Tensor pair =
+      expected + seen + left_(single_inputs, context).unsqueeze(1) + right_(single_inputs, context);
 
   const Tensor& mask = inputs.token_mask;
   const MsaAndPair state = evoformer_(MsaAndPair{single.unsqueeze(0), pair},
                                       MsaAndPair{mask.unsqueeze(0), mask.outer(mask)}, context);
 
-  // Pairs reach the single representation only as attention biases, which a shallow stack learns to
-  // ignore. So pLDDT also reads the mean pair over a token's neighbours in the sample.
-  const Tensor judged = pair_norm_(state.pair.to(torch::kFloat32), context);
+  // A shallow stack soon learns each token's mean error, and its output then drowns the sample. So
+  // the sample's agreement with the trunk bypasses it, and pLDDT reads the sum of the neighbours'
+  // pairs. The square roots give both a variance of about one at the start.
+  const Tensor judged = pair_norm_(state.pair.to(torch::kFloat32), context) +
+                        expected * seen * std::sqrt(distance_bins_.count);
   const Tensor is_near =
       (squared_distances(representatives) < kNeighborhood * kNeighborhood) * mask;
   const Tensor surroundings =
-      (is_near / is_near.sum(1, true).clamp_min(1)).unsqueeze(1).bmm(judged).squeeze(1);
-  const Tensor by_token = torch::cat({state.msa[0].to(torch::kFloat32), surroundings}, -1);
+      (is_near * is_near.sum(1, true).clamp_min(1).rsqrt()).unsqueeze(1).bmm(judged).squeeze(1);
+  const Tensor own = single_norm_(state.msa[0].to(torch::kFloat32), context);
   const Tensor by_slot =
-      plddt_->after(single_norm_, by_token, context).unflatten(1, {kMostAtomsInToken, -1});
+      plddt_(torch::cat({own, surroundings}, -1), context).unflatten(1, {kMostAtomsInToken, -1});
   return {.plddt = by_slot.flatten(0, 1).index_select(
               0, inputs.atoms.token * kMostAtomsInToken + tokens.slot),
           .pae = {pae_(judged, context), pae_bins_.class_edges(pair.device())}};

@@ -1,8 +1,11 @@
 #include "loss/all_atom.h"
 
+#include "bio/assembly_writer.h"
 #include "geometry/augmentation.h"
+#include "loss/heads.h"
 #include "loss/lddt.h"
 #include "loss/symmetry.h"
+#include "predict/confidence.h"
 #include "tests/support/molecules.h"
 #include "tests/torch_support/tensors.h"
 
@@ -148,6 +151,51 @@ TEST_F(AllAtom, ParametersThatFollowTheEvoformerGetTheirGradientsBeforeIt) {
       .total.backward();
   EXPECT_GT(ready, 0);
   EXPECT_EQ(ready, count_ready());
+}
+
+TEST_F(AllAtom, AnEntrysLinkToAnAtomThatTheDictionaryLacksIsLeftOut) {
+  assembly.molecules[1].residues[0].atoms.push_back({"C9", {0, 0, 0}, 6});
+  assembly.add_link({0, 5, "OG"}, {1, 0, "C9"});
+  EXPECT_EQ(batch_of(assembly).tokens.value().bonds.size(0), 6);
+  assembly.molecules[1].residues[0].atoms.clear();  // As in a job
+  EXPECT_THAT([&] { batch_of(assembly); }, testing::FailsWith("C9"));
+}
+
+TEST_F(AllAtom, UnidentifiedDensityIsNoLigand) {
+  assembly.molecules[1].residues[0].component = "UNL";
+  assembly.assign_entities();
+  bio::write_assembly(assembly, scratch / "entry.cif", "entry");
+  EXPECT_EQ(bio::read_assembly(scratch / "entry.cif").molecules.size(), 2);
+}
+
+TEST_F(AllAtom, TheConfidenceHeadLearnsToRankSamplesThatItHasNotSeen) {
+  AlphaFold model(tiny_model()->config());
+  initialize(*model, Seed(1));
+  const Batch batch = batch_of(assembly, {.seed = Seed(2), .crop_size = 24, .spatial_fraction = 0});
+  const TokenFeatures& tokens = batch.tokens.value();
+  const DiffusionInputs inputs = model(batch, 0, Context()).diffusion_inputs.value();
+  const Atoms truth = named_truth(batch);
+  const auto sample = [&](double deviation, uint64_t seed) {
+    return truth.positions + deviation * random_normal(truth.positions.sizes(), Seed(seed));
+  };
+
+  torch::optim::Adam adam(model->confidence->parameters(), 0.01);
+  for (uint64_t step = 0; step < 200; ++step) {
+    const Tensor positions = sample(4 * Random(Seed(step)).uniform(), step);
+    const auto [lddt, scored] =
+        loss::lddt_against(positions, truth, tokens.centre, tokens.is_nucleotide);
+    adam.zero_grad();
+    loss::plddt(model->confidence(inputs, tokens, positions, Context()).plddt, lddt, scored)
+        .backward();
+    adam.step();
+  }
+  const auto mean_plddt = [&](double deviation) {
+    const Tensor logits =
+        model->confidence(inputs, tokens, sample(deviation, 999), Context()).plddt;
+    return expected_plddt(logits).mean().item<double>();
+  };
+  EXPECT_GT(mean_plddt(0.2), mean_plddt(1.5) + 3);
+  EXPECT_GT(mean_plddt(1.5), mean_plddt(4));
 }
 
 TEST(LddtAgainst, CountsPartnersWithin15AndNucleotidesWithin30) {
