@@ -61,6 +61,7 @@ std::vector<ChainSpan> molecule_spans(const Example& example, const bio::Assembl
                                       const bio::Tokens& tokens) {
   const std::vector<ChainSpan> proteins = chains_of(example);
   std::vector<ChainSpan> spans;
+  spans.reserve(assembly.molecules.size());
   for (size_t protein = 0; const bio::Molecule& molecule : assembly.molecules) {
     spans.push_back({.id = molecule.id,
                      .entity = is_protein(molecule) ? proteins.at(protein++).entity
@@ -114,6 +115,7 @@ TokenizedExample tokenize(const Example& example, const bio::Components& compone
 std::vector<Column> columns_of(const TokenizedExample& example) {
   const auto& [assembly, tokens, by_token] = example;
   std::vector<std::string> layouts;  // Of each molecule: equal if they are interchangeable
+  layouts.reserve(assembly.molecules.size());
   for (const bio::Molecule& molecule : assembly.molecules) {
     layouts.push_back(std::to_string(molecule.entity));
   }
@@ -128,6 +130,7 @@ std::vector<Column> columns_of(const TokenizedExample& example) {
   }
   std::map<std::string_view, int64_t> known;
   std::vector<int64_t> entities;
+  entities.reserve(layouts.size());
   for (const std::string& layout : layouts) {
     entities.push_back(known.try_emplace(layout, std::ssize(known)).first->second);
   }
