@@ -103,6 +103,7 @@ std::string own_stretch(std::string_view name, size_t start, size_t length, doub
 /// For each query position, the place in its trace of the residue that lies there, or -1.
 std::vector<int> places(const Template& laid) {
   std::vector<int> found;
+  found.reserve(laid.residues.size());
   for (const ResidueAtoms& atoms : laid.residues) {
     found.push_back(
         atoms.present[kCA] ? static_cast<int>(std::lround(atoms.positions[kCA][0] / 3.8)) : -1);
