@@ -24,12 +24,10 @@ Tensor protein_tokens(const TokenizedExample& example) {
   return torch::tensor(chosen, torch::kInt64);
 }
 
-std::vector<int32_t> residue_numbers(const TokenizedExample& example) {
-  std::vector<int32_t> numbers(example.tokens.tokens.size());
-  std::ranges::transform(example.tokens.tokens, numbers.begin(), [&](const bio::ModelToken& token) {
-    return example.assembly.molecules[token.molecule].residues[token.residue].index + 1;
-  });
-  return numbers;
+std::vector<int32_t> residue_numbers(const Residues& residues) {
+  const Tensor numbers = (residues.index + 1).to(torch::kCPU, torch::kInt32);
+  const auto* first = numbers.const_data_ptr<int32_t>();
+  return {first, first + numbers.numel()};
 }
 
 /// [token], of `values`: [atom].
@@ -52,6 +50,8 @@ std::vector<Prediction> sample_molecules(AlphaFoldImpl& model, const TokenizedEx
   const Tensor contacts = contact_probabilities(outputs.logits.distogram, metrics::kContactDistance)
                               .cpu()
                               .index({residues.unsqueeze(1), residues});
+  const std::vector<int32_t> numbers = residue_numbers(batch.residues);
+  const Tensor token_of_atom = inputs.atoms.token.cpu();
 
   std::vector<Prediction> predictions;
   for (const Tensor& positions : samples.unbind()) {
@@ -64,14 +64,13 @@ std::vector<Prediction> sample_molecules(AlphaFoldImpl& model, const TokenizedEx
     bio::Assembly assembly = bio::with_positions(example.assembly, example.tokens,
                                                  to_points(positions), values_of(plddt));
     const std::optional<double> chirality = bio::right_chirality(assembly, components);
-    predictions.push_back(
-        {.chains = bio::to_structure(assembly).chains,
-         .plddt = token_means(plddt, inputs.atoms.token.cpu(), batch.residues.count()),
-         .aligned_error = AlignedError{pae.cpu(), ptm.cpu(), iptm.cpu(), largest},
-         .contacts = contacts,
-         .recycles = outputs.recycles,
-         .molecules = SampledMolecules{std::move(assembly), example.by_token.chains,
-                                       residue_numbers(example), chirality}});
+    predictions.push_back({.chains = bio::to_structure(assembly).chains,
+                           .plddt = token_means(plddt, token_of_atom, batch.residues.count()),
+                           .aligned_error = AlignedError{pae.cpu(), ptm.cpu(), iptm.cpu(), largest},
+                           .contacts = contacts,
+                           .recycles = outputs.recycles,
+                           .molecules = SampledMolecules{
+                               std::move(assembly), example.by_token.chains, numbers, chirality}});
   }
   std::ranges::stable_sort(predictions, std::greater(), &Prediction::ranking_confidence);
   return predictions;
