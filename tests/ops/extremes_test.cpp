@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <torch/autograd.h>
 
@@ -44,6 +45,26 @@ TEST(FusedAttention, GivesPaddingNoWeightAndNoGradient) {
   }
 }
 
+TEST(FusedAttention, GivesZerosWithoutKeysAndNothingWithoutQueries) {
+  const Tensor some = torch::randn({2, 3, 1, 8});
+  const Tensor none = torch::randn({2, 0, 1, 8});
+  EXPECT_TRUE(run(Attention{some, none, none, {}, torch::ones({2, 0})}, Kernels::kFused)
+                  .equal(torch::zeros_like(some)));
+  EXPECT_TRUE(
+      run(Attention{none, some, some, {}, torch::ones({2, 3})}, Kernels::kFused).equal(none));
+}
+
+TEST(FusedWindowAttention, GivesNoGradientToAHugeBiasPastTheLastAtom) {
+  const Tensor atoms = torch::randn({1, 3, 1, 8});
+  const Tensor bias = torch::full({1, 1, 8, 3}, 89.0).requires_grad_();
+  run(WindowAttention{atoms, atoms, atoms, bias, torch::arange(3).unsqueeze(0),
+                      torch::ones({1, 3})},
+      Kernels::kFused)
+      .sum()
+      .backward();
+  EXPECT_EQ(bias.grad().narrow(2, 3, 5).count_nonzero().item<int64_t>(), 0);
+}
+
 TEST(FusedTriangleMultiplication, AddsNothingThroughAShutGate) {
   const Tensor input = torch::randn({4, 4, 8}).requires_grad_();
   const Affine layer = random_layer(8, 8);
@@ -68,6 +89,31 @@ TEST(FusedKernels, PassOnANaN) {
   key[0][4] = NAN;
   const Attention attention{value, key, value, {}, torch::ones({1, 9})};
   EXPECT_TRUE(run(attention, Kernels::kFused).isnan().all().item<bool>());
+}
+
+TEST(FusedKernels, GiveAStridedBiasItsGradient) {
+  Transition op = random_transition();
+  const Tensor biases = torch::zeros({8, 2}).requires_grad_();
+  op.contract.bias = biases.select(1, 0);
+  run(op, Kernels::kFused).sum().backward();
+  EXPECT_TRUE(biases.grad().equal(torch::tensor({5.F, 0.F}).expand({8, 2})));
+}
+
+TEST(FusedKernels, NameAnArgumentOfTheWrongShape) {
+  const auto expect_refusal = [](const auto& op, const char* message) {
+    EXPECT_THAT([&] { run(op, Kernels::kFused); },
+                ::testing::ThrowsMessage<c10::Error>(::testing::HasSubstr(message)));
+  };
+  const Tensor pair = torch::randn({4, 4, 8});
+  const Tensor heads = pair.unsqueeze(2);
+  expect_refusal(Linear{.input = pair, .projection = random_layer(3, 16)},
+                 "Linear: projection.weight must be [any, 8], not [3, 16]");
+  expect_refusal(TriangleMultiplication{pair, torch::ones({4})},
+                 "TriangleMultiplication: mask must be [4, 4], not [4]");
+  expect_refusal(Attention{heads, heads, heads},
+                 "Attention: key_mask must be [4, 4], not undefined");
+  expect_refusal(Gating{torch::randn({4, 1, 8}), pair},
+                 "Gating: logits must be the last axes of [4, 4, 8], not [4, 1, 8]");
 }
 
 TEST(FusedKernels, CanRunARetainedGraphTwice) {

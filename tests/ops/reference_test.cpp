@@ -24,6 +24,29 @@ TEST(ReferenceAttention, InPartsEqualsLibTorchsOwn) {
   }
 }
 
+TEST(ReferenceOuterProductMean, InPartsEqualsTheFusedKernel) {
+  torch::manual_seed(0);
+  const auto layer = [](int64_t outputs, int64_t inputs) {
+    return ops::Affine{torch::randn({outputs, inputs}) / inputs, torch::randn({outputs})};
+  };
+  const ops::OuterProductMean op{.input = torch::randn({3, 7, 4}).requires_grad_(),
+                                 .mask = torch::ones({3, 7}).tril(4),
+                                 .pair = torch::randn({7, 7, 5}),
+                                 .norm = {torch::ones({4}), torch::zeros({4})},
+                                 .left = layer(2, 4),
+                                 .right = layer(3, 4),
+                                 .output = layer(5, 6)};
+  const Tensor weights = torch::randn({7, 7, 5});
+  const Tensor expected = ops::run(op, Kernels::kFused);
+  const Tensor gradient = torch::autograd::grad({expected}, {op.input}, {weights})[0];
+  for (const int64_t most_products : {1, 130}) {
+    const Tensor pair = ops::reference::run_in_parts(op, Kernels::kReference, most_products);
+    EXPECT_TRUE(pair.allclose(expected, 1e-5, 1e-5));
+    EXPECT_TRUE(
+        torch::autograd::grad({pair}, {op.input}, {weights})[0].allclose(gradient, 1e-5, 1e-5));
+  }
+}
+
 TEST(ReferenceSmoothLddt, InPartsEqualsTheFusedKernel) {
   torch::manual_seed(0);
   const ops::SmoothLddt op{.points = torch::randn({5, 6, 3}).requires_grad_(),

@@ -30,8 +30,9 @@ void Norm::backward(Matrix in_gradient, Matrix upstream, Matrix in, Matrix adden
 }
 
 Dense::Dense(const Affine& parameters)
-    : parameters_{parameters.weight, dense_floats(parameters.bias)},
+    : parameters_(parameters),
       transposed_(allocate_padded(parameters.weight.size(1), outputs())),
+      bias_(dense_floats(parameters.bias)),
       weight_sum_(parameters.weight.sizes()),
       bias_sum_(outputs()) {
   constexpr int64_t kElementsPerThread = 1 << 14;
@@ -43,7 +44,7 @@ Dense::Dense(const Affine& parameters)
 }
 
 void Dense::apply(Matrix out, Matrix in) const {
-  multiply(out, in, matrix(transposed_), matrix(parameters_.bias));
+  multiply(out, in, matrix(transposed_), matrix(bias_));
 }
 
 Scratch Dense::operator()(Matrix in) const {

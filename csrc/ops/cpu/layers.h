@@ -51,6 +51,7 @@ class Dense {
  private:
   Affine parameters_;
   Tensor transposed_;  ///< [in, out]
+  Tensor bias_;        ///< Contiguous, or undefined
   Sum weight_sum_;
   Sum bias_sum_;
 };

@@ -19,7 +19,7 @@ Tensor attend(const Attention& op) {
 
 Tensor run_in_parts(const Attention& op, int64_t most_logits) {
   const int64_t logits_each = op.query.size(1) * op.key.size(1) * op.query.size(2);
-  const int64_t size = std::max<int64_t>(1, most_logits / logits_each);
+  const int64_t size = part_size(most_logits, logits_each);
   if (op.query.size(0) <= size) {
     return attend(op);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "ops/operations.h"
 
 /// Plain ATen code for any device and type: the specification of each operation. One that is made
@@ -16,13 +18,22 @@ Tensor run(const Clash& op);
 Tensor run(const FrameAlignedError& op);
 Tensor run(const Gating& op);
 Tensor run(const Linear& op);
-Tensor run(const OuterProductMean& op, Kernels parts);
+/// Makes at most `most_products` at once, or one residue's: whole, they are 8 times the pair.
+Tensor run_in_parts(const OuterProductMean& op, Kernels parts, int64_t most_products);
+inline Tensor run(const OuterProductMean& op, Kernels parts) {
+  return run_in_parts(op, parts, int64_t{1} << 28);
+}
 /// Holds at most `most_pairs` at once, or one sample's, even for the backward pass.
 Tensor run_in_parts(const SmoothLddt& op, int64_t most_pairs);
 inline Tensor run(const SmoothLddt& op) { return run_in_parts(op, int64_t{1} << 25); }
 Tensor run(const Transition& op, Kernels parts);
 Tensor run(const TriangleMultiplication& op, Kernels parts);
 Tensor run(const WindowAttention& op, Kernels parts);
+
+/// How many items of `each` elements make a part of at most `most`; one at the least.
+inline int64_t part_size(int64_t most, int64_t each) {
+  return std::max<int64_t>(1, most / std::max<int64_t>(1, each));
+}
 
 inline Tensor normalize(const Tensor& input, const Affine& norm, Kernels kernels) {
   return ops::run(Linear{.input = input, .norm = norm}, kernels);

@@ -2,16 +2,27 @@
 
 namespace pleat::ops::reference {
 
-Tensor run(const OuterProductMean& op, Kernels parts) {
+Tensor run_in_parts(const OuterProductMean& op, Kernels parts, int64_t most_products) {
   const Tensor normed = normalize(op.input, op.norm, parts);
   const Tensor mask = op.mask.to(normed.scalar_type()).unsqueeze(-1);
   const Tensor left = mask * project(normed, op.left, parts);
   const Tensor right = mask * project(normed, op.right, parts);
-  const Tensor outer = torch::einsum("sia,sjb->ijab", {left, right}).flatten(-2);
+  const auto update_rows = [&](const Tensor& rows) {
+    return project(torch::einsum("sia,sjb->ijab", {rows, right}).flatten(-2), op.output, parts);
+  };
+  const auto update = [&] {
+    const int64_t size = part_size(most_products, right.size(1) * op.output.weight.size(1));
+    if (left.size(1) <= size) {
+      return update_rows(left);
+    }
+    std::vector<Tensor> rows = left.split(size, 1);
+    std::ranges::transform(rows, rows.begin(), update_rows);
+    return torch::cat(rows);
+  };
 
   // The bias is divided too, as in DeepMind's code.
   const Tensor sequences = torch::einsum("sic,sjc->ijc", {mask, mask});
-  return op.pair + project(outer, op.output, parts) / (sequences + kOuterProductEpsilon);
+  return op.pair + update() / (sequences + kOuterProductEpsilon);
 }
 
 }  // namespace pleat::ops::reference

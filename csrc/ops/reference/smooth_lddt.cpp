@@ -23,8 +23,7 @@ Tensor lost_share(const SmoothLddt& op) {
 }  // namespace
 
 Tensor run_in_parts(const SmoothLddt& op, int64_t most_pairs) {
-  const int64_t pairs_each = std::max<int64_t>(1, op.points.size(1) * op.points.size(1));
-  const int64_t size = std::max<int64_t>(1, most_pairs / pairs_each);
+  const int64_t size = part_size(most_pairs, op.points.size(1) * op.points.size(1));
   if (op.points.size(0) <= size) {
     return lost_share(op);
   }

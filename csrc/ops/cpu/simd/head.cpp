@@ -147,8 +147,10 @@ void attend_tile_backward(const Head& gradient, const Head& head, const float* l
   const Scratch slope_tile(kKeyTile, queries.columns);
 
   // Each query's log-sum-exp, and minus the mean gradient of its weights: upstream · attended.
-  float shifts[kQueryTile] = {};
+  // Lanes past the last query get no weight, whatever their bias.
+  float shifts[kQueryTile];
   float baselines[kQueryTile] = {};
+  std::fill(shifts + tile.count, shifts + kQueryTile, std::numeric_limits<float>::max());
   std::copy_n(log_sums + tile.first, tile.count, shifts);
   scale(query_gradient, query_gradient, upstream);
   add_rows(baselines, query_gradient);
