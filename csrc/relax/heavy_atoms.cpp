@@ -1,5 +1,7 @@
 #include "relax/heavy_atoms.h"
 
+#include <optional>
+
 #include "bio/placement.h"
 #include "relax/gaps.h"
 
@@ -44,18 +46,26 @@ void complete_backbone(Chain& chain, size_t i, const Residue& type, bool is_last
   }
 }
 
-double chi_degrees(const ResidueAtoms& atoms, const Residue& type, size_t chi) {
+/// The angle as any atom of its rigid group shows it: threonine's CG2 fixes where OG1 must be.
+std::optional<double> chi_degrees(const ResidueAtoms& atoms, const Residue& type, size_t chi) {
   const auto [a, b, c, d] = type.chi_atoms[chi];
-  return gemmi::deg(torsion_angle(at(atoms, a), at(atoms, b), at(atoms, c), at(atoms, d)));
+  for (const Atom& atom : type.atoms) {
+    if (atom.rigid_group == kFirstChiGroup + static_cast<int>(chi) && atoms.present[atom.atom37]) {
+      const double torsion =
+          torsion_angle(at(atoms, a), at(atoms, b), at(atoms, c), at(atoms, atom.atom37));
+      return gemmi::deg(torsion - std::atan2(atom.position[2], atom.position[1]));
+    }
+  }
+  return std::nullopt;
 }
 
 /// In degrees: the angle that the atoms have, or else those that are worth a try.
 std::vector<double> possible_angles(const ResidueAtoms& atoms, const Residue& type, size_t chi) {
-  if (atoms.present[type.chi_atoms[chi][3]]) {
-    return {chi_degrees(atoms, type, chi)};
+  if (const std::optional<double> degrees = chi_degrees(atoms, type, chi)) {
+    return {*degrees};
   }
   if (type.name == "PRO") {  // The ring closes, in either pucker, where chi 2 is -1.4 chi 1.
-    return {chi == 0 ? 25 : -1.4 * chi_degrees(atoms, type, 0)};
+    return {chi == 0 ? 25 : -1.4 * chi_degrees(atoms, type, 0).value()};
   }
   const auto in_group = std::ranges::count(type.atoms, kFirstChiGroup + chi, &Atom::rigid_group);
   const bool is_planar = chi > 0 && in_group > 1 && type.name != "LEU";

@@ -103,8 +103,11 @@ TEST(Molecule, HydrogensHaveIupacsHandedness) {
 
 TEST(HeavyAtoms, ThoseThatTheOthersFixComeBackWhereTheyWere) {
   const bio::Structure whole = demo_structure("1ubi_A");
-  for (const auto& [residue, name] :
-       {std::pair{3, "CZ"}, {4, "CG2"}, {9, "O"}, {18, "CD"}, {27, "CB"}, {75, "OXT"}}) {
+  // From the seventh on, they define a chi angle, which their neighbours show as well.
+  const std::vector<std::pair<int, const char*>> cases{
+      {3, "CZ"},  {4, "CG2"}, {9, "O"},    {18, "CD"},  {27, "CB"},  {75, "OXT"}, {3, "CD1"},
+      {4, "CG1"}, {6, "OG1"}, {12, "CG1"}, {14, "CD1"}, {20, "OD1"}, {67, "ND1"}};
+  for (const auto& [residue, name] : cases) {
     bio::Structure structure = whole;
     bio::ResidueAtoms& atoms = structure.chains[0].residues[residue];
     ASSERT_TRUE(atoms.present[atom37_slot(name)]) << name;
