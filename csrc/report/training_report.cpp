@@ -130,10 +130,12 @@ std::vector<Tile> headlines(const History& history) {
     if (curve.name == "loss") {
       tiles.push_back({curve.name, latest(curve), "mean of the last steps"});
     } else if (curve.is_validation()) {
-      const auto highest = std::ranges::max_element(curve.values);
+      const bool is_error = curve.name.ends_with("rmsd");
+      const auto best = is_error ? std::ranges::min_element(curve.values)
+                                 : std::ranges::max_element(curve.values);
       tiles.push_back({curve.name, latest(curve),
-                       fmt::format("highest {:.4g}, step {:.0f}", *highest,
-                                   curve.steps[highest - curve.values.begin()])});
+                       fmt::format("{} {:.4g}, step {:.0f}", is_error ? "lowest" : "highest", *best,
+                                   curve.steps[best - curve.values.begin()])});
     }
   }
   return tiles;

@@ -66,6 +66,13 @@ TEST(TrainingReport, HasACurveForEachNumberAndSkipsNullsAndTornRows) {
   EXPECT_THAT(training_report("run", "", ""), HasSubstr("<span>steps</span><b>0</b>"));
 }
 
+TEST(TrainingReport, NamesTheStepOfTheLowestRmsd) {
+  EXPECT_THAT(training_report("run", R"({"step":1,"valid_ligand_rmsd":9}
+{"step":2,"valid_ligand_rmsd":1.5})",
+                              ""),
+              HasSubstr("lowest 1.5, step 2"));
+}
+
 TEST(TrainingReport, OfALongRunIsSmallAndSmoothAndMissesNoValidation) {
   std::string rows;
   for (int step = 1; step <= 120'000; ++step) {  // The loss alternates round 2.
