@@ -80,6 +80,9 @@ Measurement parse_row(const Fields& header, const Fields& row, const std::string
     return record;
   };
   Measurement measurement{parse_record(field("sequence"), field("structure"))};
+  if (field("sequence0").empty() != field("structure0").empty()) {
+    fail("{}: a reference needs both sequence0 and structure0", place);
+  }
   if (!field("sequence0").empty()) {
     measurement.reference = parse_record(field("sequence0"), field("structure0"));
   }

@@ -28,7 +28,7 @@ std::string_view without_energy(std::string_view line) {
   return has_energy ? line.substr(0, open) : line;
 }
 
-Record parse_entry(const Path& path, const bio::Record& entry, std::string_view header) {
+Record parse_entry(const Path& path, const bio::Record& entry) {
   const bool has_header = entry.line > 0;
   Record record = start_record(path, has_header ? entry.line : entry.body.front().number,
                                entry.name.empty() ? format_stem(path) : std::string(entry.name));
@@ -48,15 +48,14 @@ Record parse_entry(const Path& path, const bio::Record& entry, std::string_view 
   if (!symbols.empty()) {
     record.structure = parse_structure(symbols, record.sequence, record.place);
   }
-  record.validation = std::ranges::count(words(header), "split=validation") > 0;
+  record.validation = std::ranges::count(words(entry.description), "split=validation") > 0;
   return record;
 }
 
 std::vector<Record> parse_fasta(const Path& path, std::string_view text) {
-  const std::vector<std::string_view> all_lines = lines(text);
   std::vector<Record> records;
   for (const bio::Record& entry : bio::split_records(text)) {
-    records.push_back(parse_entry(path, entry, entry.line > 0 ? all_lines[entry.line - 1] : ""));
+    records.push_back(parse_entry(path, entry));
   }
   return records;
 }

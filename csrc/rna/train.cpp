@@ -113,6 +113,15 @@ void write_best(const Problem& problem, const State& state, const Path& file) {
   write_file(file, format_parameters(best));
 }
 
+/// A line of metrics.jsonl.
+std::string describe(const Problem& problem, const Round& round) {
+  nlohmann::json row = round;
+  if (problem.measurements.empty()) {
+    row["rmse"] = nullptr;
+  }
+  return row.dump();
+}
+
 /// Moves θ on by one round, and says how it did.
 Round advance(const Problem& problem, int64_t epochs, State& state) {
   Round round{.round = std::ssize(state.rounds), .method = "start"};
@@ -153,7 +162,7 @@ Round train(TrainConfig config, const Path& folder,
   write_file(config_file, Settings(config).yaml());
   metrics.truncate(0);
   for (const Round& round : state.rounds) {
-    metrics.append(nlohmann::json(round).dump());
+    metrics.append(describe(problem, round));
   }
   note("{} free parameters; {} sequences to train on, {} to validate on, {} measurements",
        problem.tying.size(), problem.records.training.size(), problem.records.validation.size(),
@@ -168,7 +177,7 @@ Round train(TrainConfig config, const Path& folder,
     }
     // The state comes last: a run that ends in between repeats the round, with the same results.
     write_best(problem, state, folder / "best.par");
-    metrics.append(nlohmann::json(state.rounds.back()).dump());
+    metrics.append(describe(problem, state.rounds.back()));
     write_file(state_file, nlohmann::json(state).dump());
     report(state.rounds.back());
   }

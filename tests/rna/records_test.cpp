@@ -98,6 +98,9 @@ TEST_F(Records, AMeasurementMayBeRelativeToAFoldedStrand) {
   EXPECT_NEAR(root_mean_square_error(measurements, turner()), std::sqrt((0.09 + 0.16) / 2), 1e-9);
   const Path bad = scratch.write("b.tsv", "id\tsequence\tstructure\tdg37\nx\tA\t.\t-1,5\n");
   EXPECT_THAT([&] { read_measurements(bad); }, FailsWith("b.tsv:2", "'-1,5'"));
+  const Path half =
+      scratch.write("c.tsv", "id\tsequence\tstructure\tdg37\tstructure0\nx\tA\t.\t-1\t.\n");
+  EXPECT_THAT([&] { read_measurements(half); }, FailsWith("c.tsv:2", "sequence0"));
 }
 
 TEST_F(Records, MeasurementsKeepTheirColumnsUnderARowIndex) {

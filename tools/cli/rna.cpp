@@ -202,16 +202,17 @@ struct RnaTrain {
     rna::TrainConfig config;
     Settings(config).read(config_file);
     Settings(config).apply(overrides);
+    const bool has_rmse = !config.data.measurements.empty();
     const Stopwatch stopwatch;
     const rna::Round best = rna::train(config, out, [&](const rna::Round& round) {
-      note("round {} ({}): objective {:.4f}, validation F-measure {:.4f}, RMSE {:.3f}, {:.0f} s",
-           round.round, round.method, round.objective, round.f_measure, round.rmse,
-           stopwatch.seconds());
+      note("round {} ({}): objective {:.4f}, validation F-measure {:.4f}{}, {:.0f} s", round.round,
+           round.method, round.objective, round.f_measure,
+           has_rmse ? fmt::format(", RMSE {:.3f}", round.rmse) : "", stopwatch.seconds());
     });
     print_result({{"params", (out / "best.par").string()},
                   {"round", best.round},
                   {"f_measure", best.f_measure},
-                  {"rmse", best.rmse}},
+                  {"rmse", has_rmse ? Json(best.rmse) : Json()}},
                  as_json);
   }
 };
