@@ -28,6 +28,20 @@ TargetResult attempt(const std::function<TargetResult()>& work) {
   }
 }
 
+/// Leaving a hard ligand out lowers the mean RMSD, so that is never left unsaid.
+void note_missing_ligands(std::span<const TargetResult> targets) {
+  const auto has_rmsd = [](const TargetResult& each) {
+    return each.scores.contains("ligand_rmsd");
+  };
+  const auto incomplete = std::ranges::count_if(targets, [](const TargetResult& each) {
+    return each.score("ligand_coverage").value_or(1) < 1;
+  });
+  if (incomplete > 0 && std::ranges::any_of(targets, has_rmsd)) {
+    note("ligand_rmsd leaves out what {} of the {} predictions lack; see ligand_coverage",
+         incomplete, targets.size());
+  }
+}
+
 }  // namespace
 
 Results run_job(const EvaluationJob& job, const Path& folder) {
@@ -71,6 +85,7 @@ Results run_job(const EvaluationJob& job, const Path& folder) {
   if (kept > 0) {
     note("{} of the {} scores were kept from an earlier job", kept, names.size());
   }
+  note_missing_ligands(results.targets);
   return results;
 }
 

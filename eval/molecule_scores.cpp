@@ -6,8 +6,9 @@ namespace pleat {
 
 MoleculeScores score_molecules(const bio::Assembly& model, const bio::Assembly& native,
                                metrics::Match match) {
-  return {metrics::lddt_all_atom(model, native, match).share(),
-          metrics::mean_ligand_rmsd(metrics::score_ligands(model, native, match))};
+  const metrics::LigandSummary ligands =
+      metrics::summarize_ligands(metrics::score_ligands(model, native, match));
+  return {metrics::lddt_all_atom(model, native, match).share(), ligands.rmsd, ligands.coverage};
 }
 
 }  // namespace pleat

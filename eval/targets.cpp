@@ -6,13 +6,14 @@
 #include "data/record.h"
 #include "data/survey.h"
 #include "eval/evaluate.h"
+#include "metrics/score.h"
 #include "predict/digest.h"
 
 namespace pleat {
 namespace {
 
 /// Change this when whole files gain a score, so that a journal's are scored again.
-constexpr std::string_view kWholeFileScores = "proteins and molecules";
+constexpr std::string_view kWholeFileScores = "proteins, molecules and omissions";
 
 Digest digest_of(const Example& example) {
   const bio::Chain chain = example.structure.value_or(bio::Chain());
@@ -189,10 +190,12 @@ std::vector<JobTarget> targets_for_files(PredictionFolder& predictions, const Pa
     const auto score = [name, native, &predictions, match] {
       const Path file = native();
       const PredictionFiles files = predictions.find(name);
-      const Submission submission = files.read();
-      const bio::Entry entry = submission.assembly.molecules.empty()
-                                   ? bio::Entry{bio::read_structure(file)}
-                                   : bio::read_entry(file);
+      Submission submission = files.read();
+      const bio::Entry entry = bio::read_entry(file);
+      // Leaving out every ligand and nucleic acid must not take a target out of their means.
+      if (submission.assembly.molecules.empty() && metrics::has_other_molecules(entry)) {
+        submission.assembly = bio::to_assembly(submission.structure);
+      }
       return assess_file(submission, files.structure, entry, file, match);
     };
     targets.push_back({name, digest, score});

@@ -12,6 +12,7 @@ namespace pleat::metrics {
 namespace {
 
 constexpr float kPocketRadius = 10;  ///< Å
+constexpr int kFewestPocketAtoms = 3;
 
 /// A nucleic acid in a protein's guise, so that chains of both kinds are matched and assigned
 /// together. Its bases are four rare amino acids, which relates it to no real protein.
@@ -77,7 +78,7 @@ struct Pocket {
 /// A nucleic acid's atoms all count as its backbone.
 Pocket find_pocket(const Side& native, const LigandShape& ligand) {
   const auto is_near = [&](const bio::Vec3& at) {
-    return bio::distance(at, ligand.bounds.center) < ligand.bounds.radius + kPocketRadius &&
+    return bio::distance(at, ligand.bounds.centre) < ligand.bounds.radius + kPocketRadius &&
            std::ranges::any_of(
                ligand.atoms,
                [&](const bio::NamedAtom& atom) {
@@ -118,7 +119,7 @@ std::string_view twin_name(const bio::Molecule& polymer, const bio::Monomer& res
 
 /// No RMSD of the two is less: that of any atoms is at least the distance between their centres.
 double least_rmsd(const LigandShape& model, const LigandShape& native, const Motion& motion) {
-  return bio::distance(motion(model.bounds.center), native.bounds.center) - model.bounds.radius;
+  return bio::distance(motion(model.bounds.centre), native.bounds.centre) - model.bounds.radius;
 }
 
 /// The best match of two ligands under any of the `motions`.
@@ -135,6 +136,7 @@ AtomMatches::Best best_match(const LigandShape& model, const LigandShape& native
 }
 
 struct LigandPair {
+  bool is_bound = false;
   bool has_pocket = false;
   std::optional<size_t> model;
   AtomMatches::Best match;
@@ -157,6 +159,7 @@ class AssemblyPair {
                         .components = ligand.components(),
                         .residue = ligand.author_id + " " + ligand.residues[0].number,
                         .is_ion = native_.shapes[i++].atoms.size() == 1,
+                        .is_bound = pair.is_bound,
                         .has_pocket = pair.has_pocket});
       if (pair.model) {
         scores.back().model = model_.ligands[*pair.model]->id;
@@ -217,9 +220,8 @@ class AssemblyPair {
     return atom != nullptr ? std::optional(atom->position) : std::nullopt;
   }
 
-  /// One for each of the model's chains that `chains` offer for the ligand's pocket.
-  std::vector<Motion> superpositions(const LigandShape& ligand, const Candidates& chains) const {
-    const Pocket pocket = find_pocket(native_, ligand);
+  /// One for each of the model's chains that `chains` offer for the pocket.
+  std::vector<Motion> superpositions(const Pocket& pocket, const Candidates& chains) const {
     std::vector<Motion> motions;
     if (pocket.backbone.empty()) {
       return motions;
@@ -231,7 +233,7 @@ class AssemblyPair {
           moments.add(*position, atom->position);
         }
       }
-      if (moments.count() >= 3) {
+      if (moments.count() >= kFewestPocketAtoms) {
         motions.push_back(moments.superposition());
       }
     }
@@ -255,7 +257,9 @@ class AssemblyPair {
     std::vector<LigandPair> pairs(native_.shapes.size());
     std::vector<std::vector<Motion>> motions;
     for (size_t n = 0; n < pairs.size(); ++n) {
-      motions.push_back(superpositions(native_.shapes[n], chains));
+      const Pocket pocket = find_pocket(native_, native_.shapes[n]);
+      motions.push_back(superpositions(pocket, chains));
+      pairs[n].is_bound = std::ssize(pocket.backbone) >= kFewestPocketAtoms;
       pairs[n].has_pocket = !motions[n].empty();
       if (motions[n].empty() && !needs_pocket) {
         motions[n].push_back(kStill);
@@ -302,17 +306,19 @@ std::vector<LigandScore> score_ligands(const bio::Assembly& model, const bio::As
   return AssemblyPair(model, native, match).ligand_scores();
 }
 
-std::optional<double> mean_ligand_rmsd(std::span<const LigandScore> ligands) {
+LigandSummary summarize_ligands(std::span<const LigandScore> ligands) {
   const bool are_ions = std::ranges::all_of(ligands, &LigandScore::is_ion);
   double sum = 0;
-  double count = 0;
+  Tally placed;
   for (const LigandScore& ligand : ligands) {
-    if (ligand.rmsd && ligand.is_ion == are_ions) {
-      sum += *ligand.rmsd;
-      count += 1;
+    if (ligand.is_bound && ligand.is_ion == are_ions) {
+      sum += ligand.rmsd.value_or(0);
+      placed += {ligand.rmsd ? 1 : 0, 1};
     }
   }
-  return count > 0 ? std::optional(sum / count) : std::nullopt;
+  const auto count = static_cast<double>(placed.passed);
+  return {.rmsd = count > 0 ? std::optional(sum / count) : std::nullopt,
+          .coverage = placed.share()};
 }
 
 Tally lddt_all_atom(const bio::Assembly& model, const bio::Assembly& native, Match match) {

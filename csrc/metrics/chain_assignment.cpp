@@ -22,7 +22,7 @@ constexpr double kGuide = 1;
 
 /// The centres of a structure's chains.
 struct Layout {
-  std::vector<bio::Vec3> centers;
+  std::vector<bio::Vec3> centres;
   bio::Vec3 middle;
   double mean_atoms = 0;  ///< Of a chain's backbone
 
@@ -34,14 +34,14 @@ struct Layout {
           trace.push_back(atoms.positions[bio::kCA]);
         }
       }
-      centers.push_back(bounding_sphere(trace).center);
+      centres.push_back(bounding_sphere(trace).centre);
       mean_atoms +=
           4 * static_cast<double>(trace.size()) / static_cast<double>(structure.chains.size());
     }
-    middle = bounding_sphere(centers).center;
+    middle = bounding_sphere(centres).centre;
   }
 
-  float eccentricity(size_t chain) const { return bio::distance(centers[chain], middle); }
+  float eccentricity(size_t chain) const { return bio::distance(centres[chain], middle); }
 };
 
 /// The placing of one native chain.
@@ -167,7 +167,7 @@ class BeamSearch {
   }
 
   std::vector<const ChainPair*> free_candidates(int chain, const Assignment& assignment) const {
-    std::vector<bool> is_taken(model_.centers.size());
+    std::vector<bool> is_taken(model_.centres.size());
     for (const Subunit* subunit : assignment.subunits) {
       if (subunit != nullptr) {
         is_taken[model_chain(subunit->pair)] = true;
@@ -208,7 +208,7 @@ class BeamSearch {
     if (assignment.backbone.count() > 0) {
       const Motion motion = surroundings(step, assignment).superposition();
       keep(kChoices, [&](size_t m) {
-        return squared_distance(motion(model_.centers[m]), native_.centers[step.chain]);
+        return squared_distance(motion(model_.centres[m]), native_.centres[step.chain]);
       });
     } else {
       keep(std::max(kBudgetForManyCopies / candidates_.size(), kFewestStarts), [&](size_t m) {

@@ -23,11 +23,11 @@ Sphere bounding_sphere(std::span<const bio::Vec3> points) {
   Sphere sphere;
   for (const bio::Vec3& point : points) {
     for (size_t axis = 0; axis < 3; ++axis) {
-      sphere.center[axis] += point[axis] / static_cast<float>(points.size());
+      sphere.centre[axis] += point[axis] / static_cast<float>(points.size());
     }
   }
   for (const bio::Vec3& point : points) {
-    sphere.radius = std::max(sphere.radius, bio::distance(point, sphere.center));
+    sphere.radius = std::max(sphere.radius, bio::distance(point, sphere.centre));
   }
   return sphere;
 }

@@ -52,7 +52,7 @@ class CellList {
 };
 
 struct Sphere {
-  bio::Vec3 center{};
+  bio::Vec3 centre{};
   float radius = 0;
 };
 
@@ -61,15 +61,15 @@ Sphere bounding_sphere(std::span<const bio::Vec3> points);
 
 /// Calls `visit(i, j)`, with i < j, for each two spheres whose surfaces are under `gap` apart.
 void for_each_near_pair(std::span<const Sphere> spheres, float gap, auto visit) {
-  std::vector<bio::Vec3> centers;
+  std::vector<bio::Vec3> centres;
   float largest = 0;
   for (const Sphere& sphere : spheres) {
-    centers.push_back(sphere.center);
+    centres.push_back(sphere.centre);
     largest = std::max(largest, sphere.radius);
   }
-  CellList(centers, gap + 2 * largest).for_each_pair([&](int i, int j) {
+  CellList(centres, gap + 2 * largest).for_each_pair([&](int i, int j) {
     const float reach = gap + spheres[i].radius + spheres[j].radius;
-    if (squared_distance(centers[i], centers[j]) < reach * reach) {
+    if (squared_distance(centres[i], centres[j]) < reach * reach) {
       visit(i, j);
     }
   });

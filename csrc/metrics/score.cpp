@@ -116,6 +116,9 @@ void add_dockq(Comparison& result, std::span<const Interface> interfaces,
   if (count > 0) {
     result.scores.dockq = sum / count;
   }
+  if (!interfaces.empty()) {
+    result.scores.dockq_full = sum / static_cast<double>(interfaces.size());
+  }
 }
 
 /// Whether the author's numbers leave no room before residue `i`: "52A" and "53" both follow "52".
@@ -165,10 +168,6 @@ void add_violations(Comparison& result, std::span<const ChainPair> pairs,
   result.scores.violation_rate = Tally{result.violations.violating_residues(), residues}.share();
 }
 
-bool has_other_molecules(const bio::Entry& entry) {
-  return entry.assembly.molecules.size() > entry.structure.chains.size();
-}
-
 }  // namespace
 
 Comparison score(const bio::Structure& model, const bio::Structure& native, Match match,
@@ -204,6 +203,10 @@ Comparison score(const bio::Structure& model, const bio::Structure& native, Matc
   result.scores.chi1_accuracy = chi.chi1.share();
   result.scores.chi_accuracy = chi.all.share();
   return result;
+}
+
+bool has_other_molecules(const bio::Entry& entry) {
+  return entry.assembly.molecules.size() > entry.structure.chains.size();
 }
 
 Comparison score_files(const Path& model, const Path& native, Match match) {

@@ -17,7 +17,8 @@ struct Scores {
   std::optional<double> rmsd;  ///< Å, over the alpha carbons that both have
   std::optional<double> gdt_ts;
   std::optional<double> gdt_ha;
-  std::optional<double> dockq;  ///< The mean over interfaces
+  std::optional<double> dockq;       ///< The mean over the interfaces that Omissions leaves
+  std::optional<double> dockq_full;  ///< Over all the native's, with 0 for those the model lacks
   std::optional<double> chi1_accuracy;
   std::optional<double> chi_accuracy;
   std::optional<double> clash_rate;      ///< The share of the model's residues that clash
@@ -31,6 +32,7 @@ struct Scores {
                                        std::pair{"gdt_ts", &Scores::gdt_ts},
                                        std::pair{"gdt_ha", &Scores::gdt_ha},
                                        std::pair{"dockq", &Scores::dockq},
+                                       std::pair{"dockq_full", &Scores::dockq_full},
                                        std::pair{"chi1_accuracy", &Scores::chi1_accuracy},
                                        std::pair{"chi_accuracy", &Scores::chi_accuracy},
                                        std::pair{"clash_rate", &Scores::clash_rate},
@@ -73,7 +75,10 @@ enum class Omissions {
 Comparison score(const bio::Structure& model, const bio::Structure& native,
                  Match match = Match::kSequence, Omissions omissions = Omissions::kForgiven);
 
-/// The same for two files, which an error then names. If both have other molecules, the native
+/// Whether it has a nucleic acid or a ligand.
+bool has_other_molecules(const bio::Entry& entry);
+
+/// score() for two files, which an error then names. If both have other molecules, the native
 /// needs no protein, and `scores` is then empty.
 Comparison score_files(const Path& model, const Path& native, Match match = Match::kSequence);
 

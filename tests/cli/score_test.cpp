@@ -37,6 +37,7 @@ TEST_F(Program, ScoreAndInspectListLigands) {
   EXPECT_THAT(outcome.err, ::testing::HasSubstr("no ligand for the native's AMM (A 102)"));
   const auto result = nlohmann::json::parse(outcome.out);
   EXPECT_NEAR(result["ligand_rmsd"], 1.5, 1e-4);
+  EXPECT_EQ(result["ligand_coverage"], 0.5);
   EXPECT_EQ(result["ligands"][0]["residue"], "A 101");
   EXPECT_TRUE(result["ligands"][1]["ligand_rmsd"].is_null());
   EXPECT_EQ(

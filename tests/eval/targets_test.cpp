@@ -84,6 +84,25 @@ TEST_F(Predictions, WithLigandsGetTheirScoresAndNoPtm) {
   EXPECT_EQ(result.score("ptm"), std::nullopt);
 }
 
+TEST_F(Predictions, ThatLeaveOutLigandsSayHowManyAndLoseTheirDistances) {
+  bio::Assembly assembly = crambin_with_acetates();
+  const auto ligands = static_cast<double>(assembly.molecules.size() - 1);
+  std::filesystem::create_directories(scratch / "natives");
+  std::filesystem::create_directories(scratch / "models");
+  bio::write_assembly(assembly, scratch / "natives/a.cif", "a");
+  for (const int kept : {1, 0}) {
+    assembly.molecules.resize(1 + kept);
+    bio::write_assembly(assembly, scratch / "models/a.cif", "a");
+    PredictionFolder folder(scratch / "models", "");
+    const TargetResult result =
+        targets_for_files(folder, scratch / "natives", "", metrics::Match::kSequence)
+            .at(0)
+            .assess();
+    EXPECT_EQ(result.score("ligand_coverage"), kept / ligands);
+    EXPECT_LT(result.score("lddt_assembly").value(), 1);
+  }
+}
+
 class Assessment : public ::testing::Test {
  protected:
   static TargetResult of(const bio::Structure& model, const bio::Structure& native) {

@@ -101,8 +101,9 @@ TEST(LigandRmsd, PairsIdenticalLigandsAndSaysWhatIsMissing) {
   EXPECT_EQ(scores[0].model, "Z");
   EXPECT_EQ(scores[1].model, "Y");
   EXPECT_TRUE(scores[2].has_pocket && !scores[2].model && !scores[2].rmsd);
-  EXPECT_FALSE(scores[3].has_pocket);
-  EXPECT_NEAR(mean_ligand_rmsd(scores).value(), 0.5, 1e-4);
+  EXPECT_FALSE(scores[3].is_bound || scores[3].has_pocket);
+  EXPECT_NEAR(summarize_ligands(scores).rmsd.value(), 0.5, 1e-4);
+  EXPECT_EQ(summarize_ligands(scores).coverage, 2.0 / 3);
 }
 
 TEST(LigandRmsd, FindsThePocketInAnyCopyOfItsChain) {
@@ -150,7 +151,7 @@ TEST(SharedAssemblyScores, DoNotDependOnTheOrderOfMolecules) {
   Assembly model = moved(native, testing::turn(40));
   std::ranges::reverse(model.molecules);
   EXPECT_EQ(lddt_all_atom(model, native).share(), 1);
-  EXPECT_NEAR(mean_ligand_rmsd(score_ligands(model, native)).value(), 0, 1e-4);
+  EXPECT_NEAR(summarize_ligands(score_ligands(model, native)).rmsd.value(), 0, 1e-4);
 
   const auto is_protein = [](const Molecule& each) {
     return each.kind == bio::MoleculeKind::kProtein;

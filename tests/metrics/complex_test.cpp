@@ -11,7 +11,7 @@ using namespace pleat::testing;
 /// touches the next.
 bio::Structure filament(int copies, float rise = 24) {
   const bio::Chain unit = ubiquitin();
-  const bio::Vec3 pivot = bounding_sphere(alpha_carbons(unit)).center;
+  const bio::Vec3 pivot = bounding_sphere(alpha_carbons(unit)).centre;
   bio::Structure structure;
   for (int i = 0; i < copies; ++i) {
     const bio::Chain turned = moved(unit, turn(100.0 * i, pivot));
@@ -114,6 +114,7 @@ TEST(Complex, AMissingChainLowersScoresButLeavesDockQToTheInterfacesThatRemain) 
   EXPECT_EQ(comparison.scores.coverage, 0.75);
   EXPECT_EQ(comparison.scores.gdt_ts, 0.75);
   EXPECT_NEAR(comparison.scores.dockq.value(), 1, 1e-6);
+  EXPECT_NEAR(comparison.scores.dockq_full.value(), 2.0 / 3, 1e-6);
   EXPECT_EQ(std::ranges::count_if(comparison.chains, [](const auto& each) { return !each.model; }),
             1);
 }

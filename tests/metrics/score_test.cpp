@@ -28,7 +28,7 @@ class Score : public ::testing::Test {
   Random random{Seed(3)};
   const bio::Chain native = ubiquitin();
   const bio::Chain noisy = moved(native, noise(0.4, random));
-  const Scores perfect{1, 1, 1, 0, 1, 1, std::nullopt, 1, 1, 0, 0, 1};
+  const Scores perfect{1, 1, 1, 0, 1, 1, std::nullopt, std::nullopt, 1, 1, 0, 0, 1};
 };
 
 TEST_F(Score, AMovedCopyIsPerfect) {

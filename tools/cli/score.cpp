@@ -1,5 +1,7 @@
 #include "metrics/score.h"
 
+#include <fmt/ranges.h>
+
 #include "base/log.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
@@ -10,17 +12,18 @@ namespace {
 Json describe(const metrics::Comparison& comparison, bool in_full) {
   const auto shown = [&](double value) { return in_full ? value : std::round(value * 1e4) / 1e4; };
   Json result = Json::object();
-  for (const auto& [name, member] : metrics::Scores::kColumns) {
-    if (const std::optional<double> value = comparison.scores.*member) {
+  const auto add = [&](const char* name, std::optional<double> value) {
+    if (value) {
       result[name] = shown(*value);
     }
+  };
+  for (const auto& [name, member] : metrics::Scores::kColumns) {
+    add(name, comparison.scores.*member);
   }
-  if (comparison.lddt_assembly) {
-    result["lddt_assembly"] = shown(*comparison.lddt_assembly);
-  }
-  if (const std::optional<double> mean = metrics::mean_ligand_rmsd(comparison.ligands)) {
-    result["ligand_rmsd"] = shown(*mean);
-  }
+  add("lddt_assembly", comparison.lddt_assembly);
+  const metrics::LigandSummary ligands = metrics::summarize_ligands(comparison.ligands);
+  add("ligand_rmsd", ligands.rmsd);
+  add("ligand_coverage", ligands.coverage);
   if (comparison.scores.clash_rate) {
     result["clashes"] = comparison.violations.clashes;
     result["violations"] = comparison.violations.violating_residues();
@@ -47,13 +50,33 @@ Json describe(const metrics::Comparison& comparison, bool in_full) {
   return result;
 }
 
+void note_missing_chains(const Path& model, const metrics::Comparison& comparison) {
+  std::vector<std::string> missing;
+  for (const metrics::Comparison::MatchedChain& chain : comparison.chains) {
+    if (!chain.model) {
+      missing.push_back(chain.native);
+    }
+  }
+  if (!missing.empty()) {
+    note("{} has no chain for the native's {}{}", model, fmt::join(missing, ", "),
+         comparison.scores.dockq > comparison.scores.dockq_full
+             ? "; dockq leaves out the lost interfaces, and dockq_full counts them as 0"
+             : "");
+  }
+}
+
 void note_unscored_ligands(const Path& model, std::span<const metrics::LigandScore> ligands) {
   std::map<std::string_view, std::vector<std::string>> by_cause;
+  std::vector<std::string> unbound;
   for (const metrics::LigandScore& ligand : ligands) {
     if (!ligand.rmsd) {
-      by_cause[ligand.has_pocket ? "ligand" : "pocket"].push_back(
-          fmt::format("{} ({})", ligand.components, ligand.residue));
+      (ligand.is_bound ? by_cause[ligand.has_pocket ? "ligand" : "pocket"] : unbound)
+          .push_back(fmt::format("{} ({})", ligand.components, ligand.residue));
     }
+  }
+  if (!unbound.empty()) {
+    note("no ligand RMSD for the native's {}, for want of a polymer nearby",
+         fmt::join(unbound, ", "));
   }
   for (const auto& [lacking, names] : by_cause) {
     note("{} has no {} for the native's {}", model, lacking, fmt::join(names, ", "));
@@ -78,15 +101,7 @@ struct Score {
   void run() const {
     const metrics::Comparison comparison = metrics::score_files(
         model, native, match == "number" ? metrics::Match::kNumber : metrics::Match::kSequence);
-    std::vector<std::string> unmatched;
-    for (const metrics::Comparison::MatchedChain& chain : comparison.chains) {
-      if (!chain.model) {
-        unmatched.push_back(chain.native);
-      }
-    }
-    if (!unmatched.empty()) {
-      note("{} has no chain for the native's {}", model, fmt::join(unmatched, ", "));
-    }
+    note_missing_chains(model, comparison);
     note_unscored_ligands(model, comparison.ligands);
     print_result(describe(comparison, /*in_full=*/as_json), as_json);
   }
