@@ -44,9 +44,11 @@ Tensor Archive::read(const std::string& name) const {
     fail("{}: {}: {}", path_, name, zip_strerror(zip_.get()));
   }
   Tensor bytes = torch::empty({static_cast<int64_t>(member->second)}, torch::kUInt8);
+  zip_stat_t entry;  // torch.save states a checksum of zero if it is told to compute none.
+  const bool has_checksum = zip_stat(zip_.get(), name.c_str(), 0, &entry) != 0 || entry.crc != 0;
   char past_end = 0;  // Reading on to the end tests the checksum.
   if (zip_fread(file.get(), bytes.data_ptr(), bytes.nbytes()) != bytes.numel() ||
-      zip_fread(file.get(), &past_end, 1) != 0) {
+      (has_checksum && zip_fread(file.get(), &past_end, 1) != 0)) {
     fail("{}: {}: truncated or corrupt", path_, name);
   }
   return bytes;

@@ -20,7 +20,7 @@ class Archive {
   const std::map<std::string, uint64_t, std::less<>>& members() const { return members_; }
   uint64_t inflated_size() const { return inflated_size_; }
 
-  /// A member as a tensor of bytes, whose checksum has been tested.
+  /// A member as a tensor of bytes, whose checksum has been tested if it has one.
   Tensor read(const std::string& name) const;
 
   std::map<std::string, std::string> metadata() const;

@@ -126,7 +126,7 @@ ModelConfig infer_widths(const TensorFile& file, const FindParameter& find, Mode
                          Projections projections) {
   for (const auto& [name, tensor] : file.tensors) {
     if (tensor.numel() == 0) {
-      fail("{}: the tensor {} is empty", file.path, name);
+      fail("{}: the tensor {} is empty, or not dense, or of an unsupported type", file.path, name);
     }
   }
   require_within_limits(outline, file.path);

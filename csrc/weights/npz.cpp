@@ -1,6 +1,7 @@
 #include "weights/npz.h"
 
 #include <cstring>
+#include <numeric>
 
 #include <fmt/ranges.h>
 
@@ -17,7 +18,8 @@ constexpr std::string_view kSuffix = ".npy";
 const std::map<std::string_view, torch::Dtype> kTypes{
     {"<f2", torch::kFloat16}, {"<f4", torch::kFloat32}, {"<f8", torch::kFloat64},
     {"|i1", torch::kInt8},    {"<i2", torch::kInt16},   {"<i4", torch::kInt32},
-    {"<i8", torch::kInt64},   {"|u1", torch::kUInt8},   {"|b1", torch::kBool}};
+    {"<i8", torch::kInt64},   {"|u1", torch::kUInt8},   {"<u2", torch::kUInt16},
+    {"<u4", torch::kUInt32},  {"<u8", torch::kUInt64},  {"|b1", torch::kBool}};
 
 /// An .npy file: the magic, a version, the size of the header, the header, and the data.
 class Npy {
@@ -44,17 +46,18 @@ class Npy {
     if (dtype == kTypes.end()) {
       fail("{}: arrays of type {:?} are not supported", place_, type);
     }
-    std::vector<int64_t> shape = parse_shape(field("shape", '(', ')'));
+    const std::vector<int64_t> shape = parse_shape(field("shape", '(', ')'));
     if (count_bytes(shape, dtype->second) != std::ssize(rest_)) {
       fail("{}: truncated or corrupt: the data do not fill the shape", place_);
     }
-    const bool is_transposed = trim(field("fortran_order", ':', ',')) == "True";
-    if (is_transposed) {
-      std::ranges::reverse(shape);
+    std::vector<int64_t> layout(shape.size());  // The dimensions, from the slowest in memory
+    std::iota(layout.begin(), layout.end(), 0);
+    if (trim(field("fortran_order", ':', ',')) == "True") {
+      std::ranges::reverse(layout);
     }
-    const Tensor values = torch::empty(shape, dtype->second);
+    const Tensor values = torch::empty_permuted(shape, layout, dtype->second);
     rest_.copy(static_cast<char*>(values.data_ptr()), rest_.size());
-    return is_transposed && values.dim() > 1 ? values.numpy_T().contiguous() : values;
+    return values.contiguous();
   }
 
  private:

@@ -48,6 +48,14 @@ std::string header_checksum(const Metadata& metadata, const std::vector<Entry>& 
   return checksum(content.dump());
 }
 
+/// Throws unless `list` has only such numbers. The library would cast any other, in range or not.
+const json& whole_numbers(const json& list) {
+  for (const json& number : list) {
+    std::ignore = number.get_ref<const json::number_unsigned_t&>();
+  }
+  return list;
+}
+
 class Reader {
  public:
   explicit Reader(const Path& path)
@@ -103,8 +111,8 @@ class Reader {
       Entry& entry = entries_.emplace_back();
       entry.name = name;
       item.at("dtype").get_to(entry.dtype);
-      item.at("shape").get_to(entry.shape);
-      item.at("data_offsets").get_to(entry.offsets);
+      whole_numbers(item.at("shape")).get_to(entry.shape);
+      whole_numbers(item.at("data_offsets")).get_to(entry.offsets);
     }
   }
 
@@ -201,6 +209,7 @@ void write_safetensors(const TensorFile& file) {
   }
   const std::string header = header_text(file.metadata, entries);
   const uint64_t size = header.size();
+  require_small_index(file.path, size);  // Or nothing could read the file again.
 
   std::vector<std::string_view> parts{{reinterpret_cast<const char*>(&size), sizeof size}, header};
   std::ranges::transform(on_host, std::back_inserter(parts), bytes_of);

@@ -21,6 +21,22 @@ const std::map<std::string_view, torch::Dtype> kStorageTypes{
     {"IntStorage", torch::kInt32},         {"LongStorage", torch::kInt64},
     {"ByteStorage", torch::kUInt8},        {"BoolStorage", torch::kBool}};
 
+/// Whether `value` wraps a tensor that has Python attributes, or is of a subclass.
+bool is_decorated(const PickleValue& value) {
+  return value.is_call("torch._tensor", "_rebuild_from_type_v2");
+}
+
+/// Of any kind: PyTorch has a function to rebuild each.
+bool is_tensor(const PickleValue& value) {
+  return is_decorated(value) || (value.kind == Kind::kCall && value.callee->kind == Kind::kName &&
+                                 value.callee->items[0]->text == kHelpers &&
+                                 value.callee->items[1]->text.starts_with("_rebuild_"));
+}
+
+/// Stands for a tensor that is sparse, quantised, without data or of a rare type. That is an error
+/// only if the model needs it, and not if it is some other part of a checkpoint.
+Tensor unread_tensor() { return torch::empty({0}); }
+
 /// Where a tensor lies in its storage, in elements.
 struct View {
   int64_t offset;
@@ -68,12 +84,9 @@ class Reader {
 
  private:
   void visit(const PickleValue& value, const std::string& name) {
-    if (value.is_call(kHelpers, kMakeTensor)) {
-      file_.tensors[name] = read_tensor(*value.arguments, name);
-    } else if (value.is_call(kHelpers, "_rebuild_parameter") ||
-               value.is_call(kHelpers, "_rebuild_parameter_with_state")) {
-      const PickleValue& data = item(*value.arguments, 0, Kind::kCall, name);
-      file_.tensors[name] = read_tensor(*data.arguments, name);
+    if (is_tensor(value)) {
+      const PickleValue* arguments = dense_arguments(value, name);
+      file_.tensors[name] = arguments != nullptr ? read_tensor(*arguments, name) : unread_tensor();
     } else if (value.kind == Kind::kInteger) {
       file_.metadata.emplace(name, fmt::to_string(value.integer));
     } else if (value.kind == Kind::kReal) {
@@ -109,13 +122,26 @@ class Reader {
     ancestors_.pop_back();
   }
 
+  /// Those of kMakeTensor, or null if the tensor is rebuilt in another way.
+  const PickleValue* dense_arguments(const PickleValue& tensor, const std::string& name) const {
+    const bool is_parameter = tensor.is_call(kHelpers, "_rebuild_parameter") ||
+                              tensor.is_call(kHelpers, "_rebuild_parameter_with_state");
+    const PickleValue& data = is_parameter ? item(*tensor.arguments, 0, Kind::kCall, name) : tensor;
+    if (is_decorated(data)) {  // A function, the class, the function's arguments, the attributes
+      return item(*data.arguments, 0, Kind::kName, name).is_name(kHelpers, kMakeTensor)
+                 ? &item(*data.arguments, 2, Kind::kSequence, name)
+                 : nullptr;
+    }
+    return data.is_call(kHelpers, kMakeTensor) ? data.arguments : nullptr;
+  }
+
   /// The arguments are a storage, an offset, a shape and strides. The storage's id is "storage",
   /// its class, its key, its device and its size.
   Tensor read_tensor(const PickleValue& arguments, const std::string& name) {
     const PickleValue& id = *item(arguments, 0, Kind::kPersistent, name).arguments;
     const auto type = kStorageTypes.find(item(id, 1, Kind::kName, name).items[1]->text);
     if (type == kStorageTypes.end()) {
-      fail("{}: the tensor {} has an unsupported type", file_.path, name);
+      return unread_tensor();
     }
     const torch::Dtype dtype = type->second;
     const View view{item(arguments, 1, Kind::kInteger, name).integer,

@@ -124,13 +124,18 @@ class Parsers : public ::testing::Test {
   const Path path = scratch / "file";
 };
 
-/// A view of six floats, as torch.save records it.
-std::string pickled_view(int64_t offset, int64_t size, int64_t stride) {
+/// Of a view of six numbers, as torch.save records it.
+std::vector<std::string> view_arguments(int64_t offset, int64_t size, int64_t stride,
+                                        const std::string& type = "Float") {
   using namespace pickled;
-  const std::string storage = persistent(
-      tuple({text("storage"), name("torch", "FloatStorage"), text("0"), text("cpu"), integer(6)}));
-  return call(name("torch._utils", "_rebuild_tensor_v2"),
-              {storage, integer(offset), tuple({integer(size)}), tuple({integer(stride)})});
+  const std::string storage = persistent(tuple(
+      {text("storage"), name("torch", type + "Storage"), text("0"), text("cpu"), integer(6)}));
+  return {storage, integer(offset), tuple({integer(size)}), tuple({integer(stride)})};
+}
+
+std::string pickled_view(int64_t offset, int64_t size, int64_t stride) {
+  return pickled::call(pickled::name("torch._utils", "_rebuild_tensor_v2"),
+                       view_arguments(offset, size, stride));
 }
 
 std::string pickled_dictionary(const std::vector<std::string>& items) {
@@ -222,6 +227,37 @@ TEST_F(Parsers, NothingInAPickleRuns) {
   EXPECT_FALSE(std::filesystem::exists(trace));
 }
 
+TEST_F(Parsers, ATensorWithAttributesIsReadAndOneOfAnotherKindIsEmpty) {
+  using namespace pickled;
+  const std::string tagged = call(name("torch._tensor", "_rebuild_from_type_v2"),
+                                  {name("torch._utils", "_rebuild_tensor_v2"),
+                                   name("torch", "Tensor"), tuple(view_arguments(0, 6, 1)), "}"});
+  const std::string complex =
+      call(name("torch._utils", "_rebuild_tensor_v2"), view_arguments(0, 3, 1, "ComplexFloat"));
+  const std::string sparse = call(name("torch._utils", "_rebuild_sparse_tensor"), {});
+  put_pickle(pickled_dictionary({text("a"), tagged, text("b"), complex, text("c"), sparse}));
+  const TensorFile file = read_torch_file(path);
+  EXPECT_TRUE(file.at("a").equal(torch::zeros({6})));
+  EXPECT_EQ(file.at("b").numel() + file.at("c").numel(), 0);
+}
+
+TEST_F(Parsers, AMemberWithoutAChecksumIsRead) {
+  std::string bytes = zipped({{"a", "text"}});
+  constexpr size_t kInMember = 14;  // The checksum's two places
+  constexpr size_t kInDirectory = 16;
+  bytes.replace(kInMember, 4, number(0, 4));
+  put(bytes.replace(bytes.find("PK\1\2") + kInDirectory, 4, number(0, 4)));
+  EXPECT_EQ(bytes_of(Archive(path, "").read("a")), "text");
+}
+
+TEST_F(Parsers, AnUnsignedArrayInFortranOrderHasItsFirstIndexFastest) {
+  const std::string header = "{'descr': '<u4', 'fortran_order': True, 'shape': (2, 1, 3), }\n";
+  const std::string data(bytes_of(torch::arange(6, torch::kInt32)));
+  put(zipped({{"a.npy", "\x93NUMPY\1\0"s + number(header.size(), 2) + header + data}}));
+  const Tensor expected = torch::tensor({0, 2, 4, 1, 3, 5}).view({2, 1, 3});
+  EXPECT_TRUE(read_npz(path).at("a").to(torch::kInt64).equal(expected));
+}
+
 TEST_F(Parsers, AViewMustLieInItsStorageAndNotDwarfIt) {
   const auto viewing = [&](int64_t offset, int64_t size, int64_t stride) {
     put_pickle(pickled_dictionary({pickled::text("a"), pickled_view(offset, size, stride)}));
@@ -256,6 +292,20 @@ TEST_F(Parsers, SafetensorsMayNotShareData) {
                   R"("b":{"dtype":"F32","shape":[1],"data_offsets":[0,4]}})",
                   "xxxx");
   EXPECT_THAT(reading(safetensors), FailsWith("do not follow"));
+}
+
+TEST_F(Parsers, TheSizesOfSafetensorsAreWholeNumbers) {
+  for (const std::string size : {"1.5", "1e99"}) {
+    put_safetensors(R"({"a":{"dtype":"F32","shape":[)" + size + R"(],"data_offsets":[0,4]}})",
+                    "xxxx");
+    EXPECT_THAT(reading(safetensors), FailsWith("malformed"));
+  }
+}
+
+TEST_F(Parsers, AHeaderTooLargeToReadIsNotWritten) {
+  const TensorFile file{.path = path, .metadata = {{"note", std::string(16 << 20, 'x')}}};
+  EXPECT_THAT([&] { write_safetensors(file); }, FailsWith("limit of 16 MiB"));
+  EXPECT_FALSE(std::filesystem::exists(path));
 }
 
 TEST_F(Parsers, SizesPastTheLimitsAreRefusedUnread) {
