@@ -13,7 +13,8 @@ class Eigenbasis {
   /// `weights` are views of the matrices, and `gradients` of theirs.
   Eigenbasis(Tensors weights, Tensors gradients, double decay);
 
-  /// Takes the gradients, over `divisor`, into the basis. Those that are not finite count as zero.
+  /// Takes the gradients into the basis. The covariances see them over `divisor`, as Adam will,
+  /// and count those that are not finite as zero.
   void rotate_gradients(const Tensor& divisor);
   /// Adds the change to the weights, and clears it.
   void apply_change();
