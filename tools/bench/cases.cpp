@@ -1,26 +1,58 @@
 #include "tools/bench/cases.h"
 
+#include <fmt/ranges.h>
+
+#include "base/error.h"
 #include "base/progress.h"
 #include "tools/bench/workloads.h"
 
 namespace pleat::bench {
 namespace {
 
-const std::map<std::string, Workload (*)(const Options&)> kCases{
-    {"triangle-attention", triangle_attention},
-    {"triangle-multiplication", triangle_multiplication},
-    {"evoformer-block", evoformer_block},
-    {"template-block", template_block},
-    {"structure-module", structure_module},
-    {"atom-encoder", atom_encoder},
-    {"diffusion", diffusion},
-    {"diffusion-sampling", diffusion_sampling},
-    {"step-small", step_small},
-    {"step-wide", step_wide},
-    {"step-full", step_full},
-    {"predict", predict},
-    {"predict-complex", predict_complex},
-    {"sample", sample}};
+using Names = std::vector<std::string_view>;
+
+struct Case {
+  Workload (*make)(const Options&);
+  Names options;  ///< Those that it reads
+};
+
+const Names kModuleOptions{"--residues", "--width"};
+const Names kModelOptions{"--residues", "--width", "--blocks"};
+const Names kStepOptions{"--residues", "--width", "--blocks", "--activation-gib", "--cuda-graphs"};
+
+const std::map<std::string, Case> kCases{
+    {"triangle-attention", {triangle_attention, kModuleOptions}},
+    {"triangle-multiplication", {triangle_multiplication, kModuleOptions}},
+    {"evoformer-block", {evoformer_block, kModuleOptions}},
+    {"template-block", {template_block, {"--residues"}}},
+    {"structure-module", {structure_module, kModuleOptions}},
+    {"atom-encoder", {atom_encoder, {"--atoms", "--no-trunk"}}},
+    {"diffusion", {diffusion, {"--atoms", "--blocks", "--samples"}}},
+    {"diffusion-sampling", {diffusion_sampling, {"--atoms", "--blocks", "--samples", "--steps"}}},
+    {"step-small", {step_small, kStepOptions}},
+    {"step-wide", {step_wide, kStepOptions}},
+    {"step-full", {step_full, kStepOptions}},
+    {"predict", {predict, kModelOptions}},
+    {"predict-complex", {predict_complex, kModelOptions}},
+    {"sample", {sample, {"--residues"}}}};
+
+void require_own_options(const std::string& name, const Options& options) {
+  const Names& own = kCases.at(name).options;
+  for (const auto& [option, is_given] :
+       {std::pair<std::string_view, bool>("--residues", options.residues.has_value()),
+        {"--blocks", options.blocks.has_value()},
+        {"--width", options.width.has_value()},
+        {"--atoms", options.atoms.has_value()},
+        {"--samples", options.samples.has_value()},
+        {"--steps", options.steps.has_value()},
+        {"--no-trunk", options.no_trunk},
+        {"--activation-gib", options.activation_gib >= 0},
+        {"--cuda-graphs", options.cuda_graphs}}) {
+    if (is_given && std::ranges::count(own, option) == 0) {
+      fail("the case {} has no {}; it takes {}", name, option, fmt::join(own, ", "));
+    }
+  }
+}
 
 }  // namespace
 
@@ -30,8 +62,9 @@ std::vector<std::string> case_names() {
 }
 
 Workload make_case(const std::string& name, const Options& options) {
+  require_own_options(name, options);
   torch::manual_seed(0);
-  return kCases.at(name)(options);
+  return kCases.at(name).make(options);
 }
 
 double median_seconds(const Workload& workload, const Execution& execution, int64_t repeats) {

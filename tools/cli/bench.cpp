@@ -23,12 +23,14 @@ struct Bench {
         ->check(positive);
     parser.add_option("--width", options.width, "Pair channels; the MSA has twice as many")
         ->check(CLI::Range(4, 1 << 12));
-    parser.add_option("--atoms", options.atoms, "For atom-encoder and diffusion")->check(positive);
-    parser.add_option("--samples", options.samples, "For diffusion")->check(positive);
+    parser.add_option("--atoms", options.atoms, "For atom-encoder and the diffusion cases")
+        ->check(positive);
+    parser.add_option("--samples", options.samples, "For the diffusion cases")->check(positive);
     parser.add_option("--steps", options.steps, "For diffusion-sampling")->check(positive);
     parser.add_flag("--no-trunk", options.no_trunk, "For atom-encoder: no trunk conditioning");
-    parser.add_option("--activation-gib", options.activation_gib, "As train.activation_gib");
-    parser.add_flag("--cuda-graphs", options.cuda_graphs, "As train.cuda_graphs");
+    parser.add_option("--activation-gib", options.activation_gib,
+                      "For steps: as train.activation_gib");
+    parser.add_flag("--cuda-graphs", options.cuda_graphs, "For steps: as train.cuda_graphs");
     parser.add_option("--repeats", repeats, "Timed runs, after one to warm up")
         ->check(positive)
         ->capture_default_str();
