@@ -31,7 +31,7 @@ def main() -> None:
     variables = [*encoder.parameters(), *(x for x in inputs.values() if x.requires_grad)]
 
     def run() -> None:
-        with torch_timing.mixed_precision(options):
+        with torch_timing.mixed_precision(options.device):
             tokens = forward(**arguments)[0]
         torch.autograd.grad(tokens, variables, torch.ones_like(tokens))
 

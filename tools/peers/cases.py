@@ -18,8 +18,7 @@ AVERAGE_DECAY = 0.999
 
 ATOMS_PER_TOKEN = 8
 
-# The chain that `sample` starts from.
-SAMPLE_RESIDUES = 300
+SAMPLE_CROP = 256
 SAMPLE_ALIGNMENT_ROWS = 2048
 
 # Options of mallopt, from glibc's malloc.h.
@@ -65,9 +64,27 @@ CASES = {
     "predict": Case(rows=512),
     "predict-complex": Case(rows=508, extra_rows=2048, multimer=True),
     "step-full": Case(rows=124, recycles=(0, 1, 2, 3), recompute=True),
-    "sample": Case(rows=124, templates=0, recycles=(3,)),
+    "sample": Case(residues=300, rows=124, templates=0, recycles=(3,)),
 }
 PREDICTIONS = frozenset(["predict", "predict-complex"])
+
+# The options that change each case's size, as in tools/bench/cases.cpp.
+SIZE_OPTIONS = {
+    "triangle-attention": ("residues", "width"),
+    "triangle-multiplication": ("residues", "width"),
+    "evoformer-block": ("residues", "width"),
+    "template-block": ("residues",),
+    "structure-module": ("residues", "width"),
+    "atom-encoder": ("atoms", "no_trunk"),
+    "diffusion": ("atoms", "blocks", "samples"),
+    "diffusion-sampling": ("atoms", "blocks", "samples", "steps"),
+    "step-small": ("residues", "width", "blocks"),
+    "step-wide": ("residues", "width", "blocks"),
+    "step-full": ("residues", "width", "blocks"),
+    "predict": ("residues", "width", "blocks"),
+    "predict-complex": ("residues", "width", "blocks"),
+    "sample": ("residues",),
+}
 
 
 @dataclass(frozen=True)
@@ -108,7 +125,20 @@ def command_line(description: str | None, names: Iterable[str]) -> argparse.Argu
     return parser
 
 
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def refuse_unread_sizes(options: argparse.Namespace, *chosen: str) -> None:
+    """Ends the script if a size is given that none of the chosen cases has."""
+    every = {name for names in SIZE_OPTIONS.values() for name in names}
+    for name in sorted(every.difference(*(SIZE_OPTIONS[case] for case in chosen))):
+        if vars(options).get(name):
+            raise SystemExit(f"{flag(name)} is no option of {' or '.join(chosen)}")
+
+
 def chosen_case(options: argparse.Namespace) -> Case:
+    refuse_unread_sizes(options, options.case)
     case = CASES[options.case]
     if width := options.width:
         case = replace(case, pair_width=width, msa_width=2 * width, single_width=3 * width)

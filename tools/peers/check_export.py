@@ -2,13 +2,14 @@
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import programs
 from Bio.PDB.MMCIF2Dict import MMCIF2Dict
 
 TOLERANCE = 1e-3  # Å in each coordinate, of which rounding to three decimals in mmCIF takes half
@@ -69,13 +70,11 @@ def main() -> None:
     parser.add_argument("peer", choices=PEERS)
     parser.add_argument("weights", help="a run folder or a weights file")
     parser.add_argument("features", type=Path, help="AlphaFold's processed features, as .npz")
-    parser.add_argument("--pleat", default="pleat")
+    programs.add_pleat_option(parser)
     options = parser.parse_args()
     extension, run_peer = PEERS[options.peer]
     features = {name: array[0] for name, array in np.load(options.features).items()}
-
-    def pleat(*arguments: str | Path) -> None:
-        subprocess.run([options.pleat, *arguments], check=True, stdout=subprocess.DEVNULL)
+    pleat = partial(programs.run, options.pleat)
 
     with tempfile.TemporaryDirectory() as folder:
         exported, models = Path(folder, f"weights{extension}"), Path(folder, "models")

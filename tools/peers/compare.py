@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cases
+import programs
 
 FOLDER = Path(__file__).parent
 PLEAT = "Pleat"
@@ -53,15 +54,14 @@ PEERS = {
 
 def command_line() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    names = [*cases.CASES, ATOM_ENCODER, *sorted(DIFFUSION_CASES)]
-    parser.add_argument("cases", nargs="+", choices=names, metavar="CASE")
-    parser.add_argument("--pleat", default="pleat", help="the program")
+    parser.add_argument("cases", nargs="+", choices=list(cases.SIZE_OPTIONS), metavar="CASE")
+    programs.add_pleat_option(parser)
     parser.add_argument("--torch-python", default=sys.executable, help="for the peers in PyTorch")
     parser.add_argument("--jax-python", default=sys.executable, help="for DeepMind's code")
     parser.add_argument("--peers", nargs="+", choices=list(PEERS), default=list(PEERS))
     parser.add_argument("--rounds", type=cases.positive, default=3, help="processes for each")
     parser.add_argument("--peer-options", default="", help="for example --peer-options=--recompute")
-    passed_on = parser.add_argument_group("passed on to Pleat and the peers")
+    passed_on = parser.add_argument_group("passed on, for the cases that have them")
     for name in ("residues", "blocks", "width", "atoms", "samples", "steps", "threads", "repeats"):
         passed_on.add_argument(f"--{name}", type=cases.positive)
     passed_on.add_argument("--device", choices=["cpu", "cuda"])
@@ -70,12 +70,9 @@ def command_line() -> argparse.Namespace:
 
 
 def case_options(case: str, options: argparse.Namespace) -> list[str]:
-    sizes = ["atoms"] if case == ATOM_ENCODER else ["residues", "blocks", "width"]
-    if case in DIFFUSION_CASES:
-        sizes = ["atoms", "blocks", "samples", "steps"]
-    values = {name: vars(options)[name] for name in (*sizes, "threads", "device", "repeats")}
-    flags = ["--no-trunk"] if case == ATOM_ENCODER and options.no_trunk else []
-    return [f"--{name}={value}" for name, value in values.items() if value is not None] + flags
+    names = (*cases.SIZE_OPTIONS[case], "threads", "device", "repeats")
+    given = {cases.flag(name): value for name in names if (value := vars(options)[name])}
+    return [flag if value is True else f"{flag}={value}" for flag, value in given.items()]
 
 
 def commands(case: str, options: argparse.Namespace) -> dict[str, list[str]]:
@@ -101,11 +98,7 @@ def measure(case: str, options: argparse.Namespace) -> dict[str, Figures]:
     runs: dict[str, list[Figures]] = {title: [] for title in contenders}
     for _ in range(options.rounds):
         for title, command in contenders.items():
-            process = subprocess.run(command, capture_output=True, text=True)
-            if process.returncode:
-                failure = f"{shlex.join(command)} ended with status {process.returncode}"
-                raise SystemExit(process.stderr + failure)
-            runs[title].append(json.loads(process.stdout))
+            runs[title].append(json.loads(programs.run(*command)))
             print(f"{case}, {title}: {runs[title][-1]['seconds']:.3g} s", file=sys.stderr)
     names = ("seconds", "peak_mib", "parameters")
     return {
@@ -132,6 +125,7 @@ def table_rows(case: str, results: dict[str, Figures]) -> list[str]:
 
 def main() -> None:
     options = command_line()
+    cases.refuse_unread_sizes(options, *options.cases)
     print("| case | engine | seconds | peak MiB | parameters | speed over the fastest peer |")
     print("|---|---|--:|--:|--:|--:|", flush=True)
     for case in options.cases:

@@ -4,25 +4,17 @@ import argparse
 import json
 import math
 import random
-import resource
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import gemmi
-
-
-def run(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+from programs import add_pleat_option, run, run_timed
 
 
 def cpu_milliseconds(*command: str | Path) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(*command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return 1e3 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return 1e3 * run_timed(*command)[1]
 
 
 def protein_chains(path: Path) -> gemmi.Structure:
@@ -62,7 +54,7 @@ def perturbed(native: gemmi.Structure, size: float, draw: random.Random) -> gemm
     return structure
 
 
-def check_dockq(pleat: Path, complexes: list[Path], scratch: Path) -> None:
+def check_dockq(pleat: str, complexes: list[Path], scratch: Path) -> None:
     model, native, result = scratch / "model.pdb", scratch / "native.pdb", scratch / "dockq.json"
     draw = random.Random(0)
     print("| complex | shift, Å | DockQ | Pleat | difference |\n|---|---|---|---|---|")
@@ -77,7 +69,7 @@ def check_dockq(pleat: Path, complexes: list[Path], scratch: Path) -> None:
             print(f"| {path.name} | {size} | {theirs:.4f} | {ours:.4f} | {ours - theirs:.1e} |")
 
 
-def time_folder(pleat: Path, folder: Path, copies: int, scratch: Path) -> None:
+def time_folder(pleat: str, folder: Path, copies: int, scratch: Path) -> None:
     models, natives = scratch / "models", scratch / "natives"
     models.mkdir()
     natives.mkdir()
@@ -101,7 +93,7 @@ def time_folder(pleat: Path, folder: Path, copies: int, scratch: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pleat", type=Path, default=Path("build/bin/pleat"))
+    add_pleat_option(parser)
     parser.add_argument("--dockq", type=Path, nargs="+", metavar="COMPLEX", help="natives to spoil")
     parser.add_argument("--time", type=Path, metavar="FOLDER", help="of ID.{model,native}.pdb")
     parser.add_argument("--copies", type=int, default=50, help="of each pair in the timed folder")

@@ -3,9 +3,7 @@
 import argparse
 import gzip
 import json
-import resource
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import programs
 from absl import logging
 from alphafold.common import residue_constants
 from alphafold.data import mmcif_parsing, parsers, templates
@@ -78,8 +77,7 @@ def compare(theirs: Features, ours: list[Features]) -> bool:
 
 
 def cpu_seconds() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
+    return time.process_time() + programs.children_seconds()
 
 
 def check(case: Path, scratch: Path, arguments: argparse.Namespace) -> bool:
@@ -93,7 +91,7 @@ def check(case: Path, scratch: Path, arguments: argparse.Namespace) -> bool:
         start = cpu_seconds()
         theirs = deepmind_features(hits, query, scratch, arguments.kalign)
         middle = cpu_seconds()
-        ours = subprocess.run([*command, "--json"], check=True, capture_output=True).stdout
+        ours = programs.run(*command, "--json")
         seconds.append((middle - start, cpu_seconds() - middle))
     deepmind, pleat = (statistics.median(each) for each in zip(*seconds, strict=True))
     print(f"{case.name}: DeepMind's code {deepmind:.2f} s, Pleat's whole process {pleat:.3f} s")
@@ -103,7 +101,7 @@ def check(case: Path, scratch: Path, arguments: argparse.Namespace) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="+", type=Path, help="with query.a3m, hits.* and mmcif/")
-    parser.add_argument("--pleat", default="build/bin/pleat")
+    programs.add_pleat_option(parser)
     parser.add_argument("--kalign", default="kalign")
     parser.add_argument("--runs", type=int, default=1)
     arguments = parser.parse_args()

@@ -18,6 +18,7 @@ from openfold.model.template import TemplatePairStackBlock
 from openfold.np import residue_constants
 from openfold.utils.loss import AlphaFoldLoss
 from torch import Tensor, nn
+from torch_timing import mixed_precision
 
 Config = Any  # OpenFold's ConfigDict
 MSA_HEADS, PAIR_HEADS = 8, 4
@@ -96,7 +97,8 @@ def parsed_chain(residues: int, rows: int, templates: int) -> dict[str, Any]:
 
 
 def sample_workload(case: Case, config: Config) -> Workload:
-    chain = parsed_chain(cases.SAMPLE_RESIDUES, cases.SAMPLE_ALIGNMENT_ROWS, case.templates)
+    config.data.train.crop_size = cases.SAMPLE_CROP
+    chain = parsed_chain(case.residues, cases.SAMPLE_ALIGNMENT_ROWS, case.templates)
     return Workload(partial(np_example_to_features, chain, config.data, "train"), parameters=0)
 
 
@@ -134,10 +136,6 @@ def randomise(module: nn.Module, device: str) -> int:
             weight.normal_(1 if name.endswith("weight") else 0, 0.2)
     module.to(device)
     return sum(weight.numel() for weight in module.parameters())
-
-
-def autocast(device: str) -> torch.autocast:
-    return torch.autocast(device, torch.bfloat16, enabled=device == "cuda")
 
 
 def ones(like: Tensor) -> Tensor:
@@ -201,7 +199,7 @@ MODULES: dict[str, Callable[[Case, Config], Module]] = {
 def module_workload(name: str, case: Case, config: Config, device: str, compiled: bool) -> Workload:
     module, forward, shapes = MODULES[name](case, config)
     parameters = randomise(module, device)
-    forward = autocast(device)(torch.compile(forward) if compiled else forward)
+    forward = mixed_precision(device)(torch.compile(forward) if compiled else forward)
     dtype = torch.bfloat16 if device == "cuda" else torch.float32
     inputs = [
         torch.randn(shape, device=device, dtype=dtype, requires_grad=True) for shape in shapes
@@ -227,7 +225,7 @@ def whole_model(config: Config, compiled: bool) -> Any:
 def predict_workload(case: Case, config: Config, device: str, compiled: bool) -> Workload:
     network = whole_model(config, compiled).eval()
     parameters = randomise(network, device)
-    predict = torch.no_grad()(autocast(device)(network.forward))
+    predict = torch.no_grad()(mixed_precision(device)(network.forward))
     return Workload(partial(predict, random_batch(case, config, device)), parameters)
 
 
@@ -242,7 +240,7 @@ def step_workload(case: Case, config: Config, device: str, compiled: bool) -> Wo
 
     def run() -> None:
         for recycles in case.recycles:
-            with autocast(device):
+            with mixed_precision(device):
                 result = network({name: each[..., : recycles + 1] for name, each in batch.items()})
                 loss = criterion(
                     result, {name: each[..., recycles] for name, each in batch.items()}

@@ -19,6 +19,7 @@ from torch import Tensor
 
 TOKEN_SPACING = 5.2  # Å
 SAMPLES = {"diffusion": 4, "diffusion-sampling": 5}
+SAMPLER_STEPS = 4
 
 
 def compact_structure(inputs: Inputs) -> Inputs:
@@ -136,7 +137,7 @@ def command_line() -> argparse.Namespace:
     parser.add_argument("--atoms", type=cases.positive, default=1024)
     parser.add_argument("--blocks", type=cases.positive, default=Sizes.blocks, help="of tokens")
     parser.add_argument("--samples", type=cases.positive)
-    parser.add_argument("--steps", type=cases.positive, default=4, help="of the sampler")
+    parser.add_argument("--steps", type=cases.positive, help="of the sampler")
     cases.add_clock_options(parser)
     torch_timing.add_compile_option(parser)
     return parser.parse_args()
@@ -144,10 +145,12 @@ def command_line() -> argparse.Namespace:
 
 def main() -> None:
     options = command_line()
+    cases.refuse_unread_sizes(options, options.case)
     torch_timing.start(options.threads)
     torch.set_default_device(options.device)
     training = options.case == "diffusion"
     samples = options.samples or SAMPLES[options.case]
+    steps = options.steps or SAMPLER_STEPS
     sizes = Sizes(blocks=options.blocks)
     token = torch.arange(options.atoms) // cases.ATOMS_PER_TOKEN
     inputs = diffusion_peers.random_inputs(sizes, token, token, samples)
@@ -166,9 +169,9 @@ def main() -> None:
         with (
             redirect_stdout(sys.stderr),
             torch.set_grad_enabled(training),
-            torch_timing.mixed_precision(options),
+            torch_timing.mixed_precision(options.device),
         ):
-            result = peer.loss(samples) if training else peer.sample(samples, options.steps)
+            result = peer.loss(samples) if training else peer.sample(samples, steps)
         if training:
             torch.autograd.grad(result, parameters + trunk)
 

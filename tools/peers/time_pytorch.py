@@ -73,7 +73,7 @@ def main() -> None:
     upstream = torch.randn_like(pair)
 
     def run() -> None:
-        with torch_timing.mixed_precision(options):
+        with torch_timing.mixed_precision(options.device):
             output = forward(pair, mask)
         torch.autograd.grad(output, [pair, *weights], upstream)
 

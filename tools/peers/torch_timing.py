@@ -18,8 +18,8 @@ def start(threads: int) -> None:
     torch.manual_seed(0)
 
 
-def mixed_precision(options: argparse.Namespace) -> torch.autocast:
-    return torch.autocast("cuda", torch.bfloat16, enabled=options.device == "cuda")
+def mixed_precision(device: str) -> torch.autocast:
+    return torch.autocast("cuda", torch.bfloat16, enabled=device == "cuda")
 
 
 def report(options: argparse.Namespace, workload: Workload, steps: int = 1) -> None:

@@ -3,26 +3,16 @@
 import argparse
 import json
 import random
-import resource
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
+import programs
 import RNA
 
 # Length, and how many random sequences have it.
 CASES = [(100, 1000), (500, 40), (3000, 1)]
-
-
-def run_pleat(program: str, *arguments: str | Path) -> tuple[str, float]:
-    """Standard output, and user plus system CPU seconds."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run([program, "rna", *arguments], check=True, stdout=subprocess.PIPE)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return done.stdout.decode(), seconds
 
 
 def compound(sequence: str, dangles: int = 2) -> Any:
@@ -32,7 +22,9 @@ def compound(sequence: str, dangles: int = 2) -> Any:
 def compare_energies(options: argparse.Namespace, file: Path) -> None:
     for dangles in (0, 2):
         settings = ["--params", options.params, "--dangles", str(dangles), "--json"]
-        records = json.loads(run_pleat(options.pleat, "energy", file, *settings)[0])["records"]
+        records = json.loads(programs.run(options.pleat, "rna", "energy", file, *settings))[
+            "records"
+        ]
         finite = [record for record in records if record["energy"] is not None]
         equal = 0
         for record in finite:
@@ -59,7 +51,7 @@ def compare_speed(options: argparse.Namespace, folder: Path) -> None:
         file = folder / "random.fasta"
         file.write_text("".join(f">{i}\n{letters}\n" for i, letters in enumerate(sequences)))
         settings = ["--params", options.params, "--threads", "1", "--json", *flags]
-        output, seconds = run_pleat(options.pleat, "fold", file, *settings)
+        output, seconds = programs.run_timed(options.pleat, "rna", "fold", file, *settings)
         return [record["energy"] for record in json.loads(output)["records"]], seconds
 
     start_up = min(fold(["A"])[1] for _ in range(3))
@@ -81,13 +73,13 @@ def compare_speed(options: argparse.Namespace, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("structures", nargs="*", type=Path, help="files to compare energies on")
-    parser.add_argument("--pleat", default="build/bin/pleat")
+    programs.add_pleat_option(parser)
     parser.add_argument("--params", default="turner1999")
     parser.add_argument("--speed", action="store_true", help="time both on random sequences")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         exported = Path(folder, "exported.par")
-        run_pleat(options.pleat, "export", "--params", options.params, "--out", exported)
+        programs.run(options.pleat, "rna", "export", "--params", options.params, "--out", exported)
         if not RNA.params_load(str(exported)):
             raise SystemExit("ViennaRNA refuses the exported file")
         for file in options.structures:
