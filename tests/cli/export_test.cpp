@@ -45,7 +45,7 @@ TEST_F(Export, ARoundTripThroughEveryFormatKeepsEachBitAndSetting) {
       pleat({"export", "first.safetensors", "--format", "alphafold", "--out", "w.npz"});
   EXPECT_THAT(narrow.err, ::testing::HasSubstr("AlphaFold's code cannot run it"));
   EXPECT_FALSE(fs::exists(scratch / "w.npz.json"));
-  succeed({"export", "w.npz", "--format", "openfold", "--out", "w.pt"});
+  succeed({"export", "w.npz", "--out", "w.pt"});  // The extension names the format.
   succeed({"export", "w.pt", "--out", "last.safetensors"});
   EXPECT_TRUE(read_file(scratch / "last.safetensors") == read_file(scratch / "first.safetensors"));
   EXPECT_EQ(json("w.pt.json")["model.structure_module.no_blocks"], 3);
@@ -92,6 +92,7 @@ TEST_F(Export, AFormatThatCannotHoldTheModelSaysWhyAndWritesNothing) {
   expect_refusal({"export", run, "--format", "openfold", "--out", "out/w.pt"},
                  {"model.structure_module.transition_layers=1", "safetensors"});
   expect_refusal({"export", run, "--format", "openfold", "--out", "out/w.npz"}, {".pt"});
+  expect_refusal({"export", run, "--out", "out/w"}, {".safetensors, .npz"});
   EXPECT_FALSE(fs::exists(scratch / "out"));
 }
 

@@ -69,8 +69,12 @@ struct Eval {
     if (!compared.empty()) {
       return compare_runs();
     }
-    if ((model.weights().empty() && predictions.empty()) || (data.empty() && natives.empty())) {
-      fail("give --weights and --data, --predictions and either --data or --natives, or --compare");
+    if (model.weights().empty() && predictions.empty()) {
+      fail("say what to score: --weights W, --predictions FOLDER or --compare BASELINE OTHER");
+    }
+    if (data.empty() && natives.empty()) {
+      fail("give the true structures with --data FOLDER{}",
+           predictions.empty() ? "" : " or --natives FOLDER");
     }
     check_date("--max-template-date", max_template_date);
     Journal::check(out);  // Before the data are read, which can take long.

@@ -61,8 +61,9 @@ void record(Provenance& provenance, JobConfig& config, const torch::nn::Module& 
 void ModelOptions::declare(CLI::App& parser) {
   parser.add_option("--weights", weights_, kWeightsHelp)->required();
   parser.add_option("--recycles", recycles_, kRecyclesHelp)->type_name("N");
-  parser.add_option("overrides", overrides_,
-                    "key=value settings: seed, device, predict.*, model.*, data.components");
+  parser.add_option(
+      "overrides", overrides_,
+      "key=value settings: seed, device, threads, predict.*, model.*, data.components");
 }
 
 Predictor ModelOptions::load(const DataReader& read_data, Provenance* provenance) const {

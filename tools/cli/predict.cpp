@@ -76,8 +76,8 @@ struct Predict {
     parser
         .add_option("inputs", words,
                     "FASTA, A3M, Stockholm or AlphaFold 3's JSON files, folders of them, or "
-                    "features.npz; and key=value settings: seed, device, predict.*, model.*, "
-                    "data.components")
+                    "features.npz; and key=value settings: seed, device, threads, predict.*, "
+                    "model.*, data.components")
         ->required();
     parser.add_option("--weights", weights_files, fmt::format("{}; may be repeated", kWeightsHelp))
         ->required()

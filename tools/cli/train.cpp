@@ -2,6 +2,7 @@
 #include <csignal>
 #include <mutex>
 
+#include "base/log.h"
 #include "tools/cli/commands.h"
 #include "train/trainer.h"
 
@@ -37,14 +38,21 @@ struct Train {
 
   void declare(CLI::App& parser) {
     parser.add_option("config", config_file, "A YAML file, or a preset such as small")->required();
-    parser.add_option("overrides", overrides, "key=value settings, applied after the file");
+    parser.add_option("overrides", overrides,
+                      "key=value settings, applied after the file: data.root, train.steps, threads "
+                      "and the rest of docs/training.md");
     parser.add_option("--out", out, "The run's folder; the same command resumes it")->required();
   }
 
   void run() const {
     std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
     const Ranks ranks;
-    train(read_setup(config_file, overrides, out), out, ranks, should_stop);
+    RunSetup setup = read_setup(config_file, overrides, out);
+    const TrainConfig& config = setup.config.train;
+    if (!config.optimizer.freeze.empty() && config.initial_weights.empty()) {
+      note("what train.freeze names will stay random; to fine-tune, add train.initial_weights=W");
+    }
+    train(std::move(setup), out, ranks, should_stop);
   }
 };
 
