@@ -34,7 +34,7 @@ include(cmake/Targets.cmake)
 # A folder may use only the folders listed before it.
 pleat_library(csrc/base
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE indicators::indicators OpenMP::OpenMP_CXX yaml-cpp::yaml-cpp ZLIB::ZLIB)
+  PRIVATE indicators::indicators yaml-cpp::yaml-cpp ZLIB::ZLIB)
 pleat_embed_presets(csrc/base/presets.cpp)
 pleat_library(csrc/report PUBLIC pleat_base PRIVATE nlohmann_json::nlohmann_json)
 pleat_library(csrc/bio PUBLIC pleat_base PRIVATE gemmi::gemmi_cpp nlohmann_json::nlohmann_json)
@@ -67,12 +67,7 @@ pleat_library(eval TORCH PUBLIC pleat_predict PRIVATE nlohmann_json::nlohmann_js
 pleat_library(train TORCH PUBLIC pleat_eval pleat_loss nlohmann_json::nlohmann_json)
 pleat_library(tools/bench TORCH PUBLIC pleat_train)
 
-add_executable(pleat)
-pleat_populate(pleat ${PROJECT_SOURCE_DIR}/tools/cli TORCH
-  PRIVATE pleat_bench pleat_relax pleat_rna CLI11::CLI11 nlohmann_json::nlohmann_json
-          yaml-cpp::yaml-cpp)
-target_compile_definitions(pleat PRIVATE CLI11_COMPILE PLEAT_VERSION="${PROJECT_VERSION}")
-
+include(cmake/Program.cmake)
 include(cmake/Install.cmake)
 
 if(PLEAT_BUILD_TESTS)

@@ -5,16 +5,19 @@ set(pleat_package lib/cmake/Pleat)
 set(pleat_environment lib/pleat/env) # The prefix of the libraries that Pleat needs, or a link to it.
 
 set(rpath ${CMAKE_INSTALL_RPATH} $ORIGIN/../${pleat_environment}/lib $ORIGIN/../lib)
-set_target_properties(pleat PROPERTIES INSTALL_RPATH "${rpath}")
+set_target_properties(pleat pleat-torch PROPERTIES INSTALL_RPATH "${rpath}")
 install(TARGETS pleat EXPORT Pleat DESTINATION bin)
+install(TARGETS pleat-torch DESTINATION libexec)
 # conda's Clang appends a folder of its own, which INSTALL_REMOVE_ENVIRONMENT_RPATH leaves in place.
 list(JOIN rpath : rpath)
-install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/bin/pleat\"
-                   NEW_RPATH [[${rpath}]])")
+foreach(program bin/pleat libexec/pleat-torch)
+  install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${program}\"
+                     NEW_RPATH [[${rpath}]])")
+endforeach()
 
 # pleat_NAME becomes Pleat::NAME.
 get_directory_property(libraries BUILDSYSTEM_TARGETS)
-list(REMOVE_ITEM libraries pleat pleat_bench pleat_kernels pleat_precompiled)
+list(REMOVE_ITEM libraries pleat pleat-torch pleat_bench pleat_cli pleat_kernels pleat_precompiled)
 foreach(library IN LISTS libraries)
   string(REPLACE pleat_ "" name ${library})
   set_target_properties(${library} PROPERTIES EXPORT_NAME ${name})

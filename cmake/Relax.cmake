@@ -21,9 +21,7 @@ if(PLEAT_USE_OPENMM AND pugixml_FOUND AND OPENMM_LIBRARY AND OPENMM_INCLUDE_DIR 
     PUBLIC pleat_bio gemmi::headers
     PRIVATE pleat_metrics pugixml::pugixml OpenMM::OpenMM ${CMAKE_DL_LIBS})
   target_include_directories(pleat_relax SYSTEM PRIVATE ${OPENMM_INCLUDE_DIR})
-  # Sources ask only whether this is defined. The program finds the plugins when it runs.
-  target_compile_definitions(pleat_relax PUBLIC
-    $<BUILD_INTERFACE:PLEAT_OPENMM_PLUGINS="${OPENMM_PLUGINS}">)
+  target_compile_definitions(pleat_relax PUBLIC $<BUILD_INTERFACE:PLEAT_OPENMM>)
   pleat_embed(pleat_relax ${OPENMM_AMBER99SB})
 else()
   message(STATUS "Building without OpenMM: pleat relax will refuse")

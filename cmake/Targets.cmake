@@ -58,12 +58,13 @@ function(pleat_embed_presets source)
 endfunction()
 
 # Gives TARGET the sources under FOLDER, and the dependencies that follow:
-#   [TORCH] [PUBLIC library...] [PRIVATE library...]
+#   [TORCH] [EXCEPT source...] [PUBLIC library...] [PRIVATE library...]
 function(pleat_populate target folder)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "TORCH" "" "PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "TORCH" "" "EXCEPT;PUBLIC;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS ${folder}/cuda/*.cpp)
   list(REMOVE_ITEM sources ${cuda_sources}) # Cuda.cmake adds these where they can be built.
+  list(REMOVE_ITEM sources ${arg_EXCEPT})
   target_sources(${target} PRIVATE ${sources})
   target_link_libraries(${target} PUBLIC pleat_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(arg_TORCH)

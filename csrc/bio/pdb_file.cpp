@@ -126,12 +126,14 @@ Lines first_model(const Lines& all, const std::set<std::string_view>& long_ids) 
 /// An atom record up to its B-factor, and its element. Old files have an entry code and a line
 /// number where the element and the charge now go.
 std::string essential_columns(std::string_view line) {
-  const std::string_view head = line.substr(0, kBFactorEnd);
+  std::string columns(line.substr(0, kBFactorEnd));
   const std::string element(trim(line.substr(std::min(line.size(), kElementColumn), 2)));
-  return gemmi::Element(element) == gemmi::El::X ||
-                 element.find_first_of("0123456789") != std::string::npos
-             ? std::string(head)
-             : fmt::format("{:<{}}{:>2}", head, kElementColumn, element);
+  if (gemmi::Element(element) != gemmi::El::X &&
+      element.find_first_of("0123456789") == std::string::npos) {
+    columns.resize(kElementColumn + 2 - element.size(), ' ');
+    columns += element;
+  }
+  return columns;
 }
 
 /// The records of the first model that matter here, so that a fault in any other does no harm.

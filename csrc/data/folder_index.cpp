@@ -76,19 +76,6 @@ std::string pattern_of(std::string path, std::string_view name) {
 
 }  // namespace
 
-FileKind file_kind(const Path& path) {
-  using enum FileKind;
-  static const std::map<std::string, FileKind> kKinds{
-      {".cif", kStructure},       {".mmcif", kStructure}, {".pdb", kStructure},
-      {".ent", kStructure},       {".a3m", kAlignment},   {".a2m", kAlignment},
-      {".afa", kAlignment},       {".sto", kAlignment},   {".stk", kAlignment},
-      {".stockholm", kAlignment}, {".fasta", kFasta},     {".fa", kFasta},
-      {".faa", kFasta},           {".fas", kFasta},       {".json", kTemplateMapping},
-      {".hhr", kTemplateHits}};
-  const auto found = kKinds.find(format_extension(path));
-  return found == kKinds.end() ? kOther : found->second;
-}
-
 FolderIndex::FolderIndex(Path folder, FileKind kind, Arrangement arrangement)
     : folder_(std::move(folder)) {
   const Listing listing(folder_, kind, arrangement);

@@ -3,15 +3,10 @@
 #include <optional>
 #include <vector>
 
-#include "base/files.h"
+#include "base/file_kind.h"
 #include "data/names.h"
 
 namespace pleat {
-
-enum class FileKind { kStructure, kAlignment, kFasta, kTemplateMapping, kTemplateHits, kOther };
-
-/// What a file holds, by its extension.
-FileKind file_kind(const Path& path);
 
 /// Where in a folder the file for NAME lies.
 enum class Arrangement {

@@ -5,7 +5,7 @@
 
 namespace pleat::relax {
 
-#ifdef PLEAT_OPENMM_PLUGINS
+#ifdef PLEAT_OPENMM
 
 void require_openmm() {}
 

@@ -15,7 +15,7 @@ namespace pleat::testing {
 
 int Program::start(const Arguments& arguments) const {
   Arguments words = launcher;
-  words.emplace_back(PLEAT_PROGRAM);
+  words.emplace_back(program);
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });

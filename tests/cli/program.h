@@ -38,6 +38,7 @@ class Program : public ::testing::Test {
   void wait_for_checkpoint(const Path& run) const;
 
   Arguments launcher;  ///< The words before the program's name
+  Path program = PLEAT_PROGRAM;
   Scratch scratch;
   const std::string demo_data = source_file("examples/demo/data");
 };

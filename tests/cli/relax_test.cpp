@@ -7,7 +7,7 @@ namespace fs = std::filesystem;
 
 using Relax = Program;
 
-#ifdef PLEAT_OPENMM_PLUGINS
+#ifdef PLEAT_OPENMM
 
 TEST_F(Relax, WritesAStructureWithHydrogensAndReportsItsFigures) {
   const std::string input = demo_data + "/structures/1ejg_A.pdb.gz";

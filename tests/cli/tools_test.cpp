@@ -5,16 +5,19 @@
 namespace pleat::testing {
 namespace {
 
-TEST_F(Program, EveryCommandsHelpHasAnExample) {
-  for (const std::string name : {"train", "prepare", "eval", "predict", "score", "relax", "export",
-                                 "inspect", "rna", "bench", "doctor"}) {
-    EXPECT_THAT(succeed({name, "--help"}), ::testing::HasSubstr("Example: pleat " + name));
-  }
-  for (const std::string name : {"fold", "energy", "eval", "train", "export"}) {
-    EXPECT_THAT(succeed({"rna", name, "--help"}),
-                ::testing::HasSubstr("Example: pleat rna " + name));
-  }
-  expect_refusal({"trian"}, {"trian"});
+TEST_F(Program, AStrayWordIsNamedWithWhatCouldStandThere) {
+  expect_refusal({"trian"}, {"'trian'", "train, prepare", "see pleat --help"});
+  expect_refusal({"rna"}, {"name a command: fold, ", "see pleat rna --help"});
+  expect_refusal({"rna", "flod", "x.fasta"}, {"'flod'", "fold, "});
+  expect_refusal({"train", "small", "--threads", "1"},
+                 {"'--threads'", "key=value settings, --out;", "see pleat train --help"});
+  expect_refusal({"rna", "export"}, {"--out is required; see pleat rna export --help"});
+}
+
+TEST_F(Program, InspectShowsTheChainsOfColabFoldsComplex) {
+  scratch.write("dimer.a3m", "#3,2\t2,1\n>101\t102\nMKTGS\n");
+  EXPECT_EQ(nlohmann::json::parse(succeed({"inspect", "dimer.a3m", "--json"}))["chains"],
+            R"([{"length": 3, "copies": 2}, {"length": 2, "copies": 1}])"_json);
 }
 
 TEST_F(Program, BenchmarkedModelsHaveThePeersSizes) {
@@ -29,12 +32,19 @@ TEST_F(Program, BenchmarkedModelsHaveThePeersSizes) {
 
 TEST_F(Program, TheBenchmarkedDiffusionModuleHasProtenixsSize) {
   constexpr int kUnsharedNorms = 4 * 16;  // Protenix has a pair norm for each atom block.
-  for (const std::string name : {"diffusion", "diffusion-sampling"}) {
-    const auto result =
-        nlohmann::json::parse(succeed({"bench", name, "--atoms", "9", "--blocks", "1", "--samples",
-                                       "2", "--steps", "1", "--repeats", "1", "--json"}));
+  for (const auto& [name, size] :
+       {std::pair{"diffusion", "--samples=2"}, {"diffusion-sampling", "--steps=1"}}) {
+    const auto result = nlohmann::json::parse(
+        succeed({"bench", name, size, "--atoms=9", "--blocks=1", "--repeats=1", "--json"}));
     EXPECT_EQ(result["parameters"], 13'177'713 - kUnsharedNorms);
   }
+}
+
+TEST_F(Program, ABenchmarkRefusesAnOptionThatItsCaseDoesNotRead) {
+  expect_refusal({"bench", "diffusion", "--residues=8"},
+                 {"diffusion has no --residues", "--atoms"});
+  expect_refusal({"bench", "template-block", "--width=8"}, {"has no --width"});
+  expect_refusal({"bench", "predict", "--activation-gib=0"}, {"has no --activation-gib"});
 }
 
 /// Whether `actual` has everything that `expected` has.

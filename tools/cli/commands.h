@@ -1,11 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 
 #include <CLI/CLI.hpp>
+#include <nlohmann/json_fwd.hpp>
 
 namespace pleat::cli {
+
+using DescribeFile = std::function<nlohmann::ordered_json(const std::filesystem::path&)>;
 
 void add_train(CLI::App& app);
 void add_prepare(CLI::App& app);
@@ -14,7 +18,7 @@ void add_predict(CLI::App& app);
 void add_score(CLI::App& app);
 void add_relax(CLI::App& app);
 void add_export(CLI::App& app);
-void add_inspect(CLI::App& app);
+void add_inspect(CLI::App& app, DescribeFile describe_weights);
 void add_rna(CLI::App& app);
 void add_bench(CLI::App& app);
 void add_doctor(CLI::App& app);
@@ -26,8 +30,9 @@ inline std::filesystem::path typed_list(const std::filesystem::path& list) {
 
 /// A command is a struct of its arguments, with declare(CLI::App&) and run().
 template <typename Command>
-void add_command(CLI::App& app, const char* name, const char* summary, const char* example) {
-  const auto command = std::make_shared<Command>();
+void add_command(CLI::App& app, const char* name, const char* summary, const char* example,
+                 Command initial = {}) {
+  const auto command = std::make_shared<Command>(std::move(initial));
   CLI::App* parser = app.add_subcommand(name, summary);
   parser->footer(std::string("Example: ") + example);
   command->declare(*parser);

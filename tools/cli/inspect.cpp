@@ -1,13 +1,12 @@
 #include "base/error.h"
-#include "base/text.h"
+#include "base/file_kind.h"
 #include "bio/assembly.h"
+#include "bio/colabfold.h"
 #include "bio/fasta.h"
 #include "bio/fold_input.h"
-#include "data/folder_index.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/inspect_templates.h"
 #include "tools/cli/output.h"
-#include "weights/weights.h"
 
 namespace pleat::cli {
 namespace {
@@ -68,13 +67,18 @@ Json describe_structure(const Path& path) {
 }
 
 Json describe_alignment(const Path& path) {
-  const bio::Alignment alignment = bio::read_alignment(path);
-  return {{"kind", "msa"},
-          {"query", alignment.query},
-          {"length", alignment.length()},
-          {"depth", alignment.depth()},
-          {"distinct_rows", bio::without_repeats(alignment).depth()},
-          {"insertions", alignment.insertions}};
+  const std::string text = read_text(path);
+  const bio::Alignment alignment = bio::parse_alignment(path, text);
+  Json result{{"kind", "msa"},
+              {"query", alignment.query},
+              {"length", alignment.length()},
+              {"depth", alignment.depth()},
+              {"distinct_rows", bio::without_repeats(alignment).depth()},
+              {"insertions", alignment.insertions}};
+  for (const auto& [length, copies] : bio::read_declarations(path, text)) {
+    result["chains"].push_back({{"length", length}, {"copies", copies}});
+  }
+  return result;
 }
 
 Json describe_fasta(const Path& path) {
@@ -120,24 +124,8 @@ Json describe_jobs(const Path& path) {
   return {{"kind", "jobs"}, {"jobs", jobs}};
 }
 
-Json describe_weights(const Path& path) {
-  Weights weights = read_weights(path);
-  Json config;
-  for (const auto& [key, text] : Settings(weights.card).values()) {
-    const Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-    config[key] = value.is_discarded() ? Json(text) : value;
-  }
-  Json result{{"kind", "weights"},
-              {"parameters", count_parameters(*build_model(weights, torch::kCPU))}};
-  if (const auto step = weights.parameters.metadata.find("step");
-      step != weights.parameters.metadata.end()) {
-    result["step"] = parse_number<int64_t>(step->second).value_or(0);
-  }
-  result["config"] = config;
-  return result;
-}
-
 struct Inspect {
+  DescribeFile describe_weights;
   Path file;
   Path query;
   Path structures;
@@ -158,11 +146,7 @@ struct Inspect {
     if (!query.empty()) {
       return describe_templates(file, query, structures, as_json);
     }
-    if (names_weights(file)) {
-      return describe_weights(file);
-    }
-    require_file(file);
-    switch (file_kind(file)) {
+    switch (std::filesystem::is_directory(file) ? FileKind::kOther : file_kind(file)) {
       case FileKind::kStructure:
         return describe_structure(file);
       case FileKind::kAlignment:
@@ -174,8 +158,7 @@ struct Inspect {
       case FileKind::kTemplateHits:
         fail("{}: give the query of these hits with --query FILE", file);
       default:
-        fail("{}: expected a .cif, .pdb, .a3m, .sto, .fasta, .json, .safetensors, .npz or .pt file",
-             file);
+        return describe_weights(file);
     }
   }
 
@@ -184,9 +167,9 @@ struct Inspect {
 
 }  // namespace
 
-void add_inspect(CLI::App& app) {
+void add_inspect(CLI::App& app, DescribeFile describe_weights) {
   add_command<Inspect>(app, "inspect", "Show what Pleat reads in a file",
-                       "pleat inspect 1abc.cif.gz --json");
+                       "pleat inspect 1abc.cif.gz --json", Inspect{std::move(describe_weights)});
 }
 
 }  // namespace pleat::cli

@@ -1,9 +1,9 @@
 #include "tools/cli/inspect_templates.h"
 
+#include "base/file_kind.h"
 #include "bio/alignment.h"
 #include "bio/fasta.h"
 #include "bio/templates.h"
-#include "data/folder_index.h"
 
 namespace pleat::cli {
 namespace {
