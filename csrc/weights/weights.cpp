@@ -42,11 +42,23 @@ PredictConfig official_multimer_prediction(Projections projections) {
       .features = {.msa_rows = is_version_3 ? 508 : 252, .extra_rows = is_version_3 ? 2048 : 1152}};
 }
 
-ModelCard official_card(const ModelConfig& model, Projections projections) {
+/// Official models that read fewer extra rows than the others of their shapes. Only the names that
+/// DeepMind gave their files tell them apart.
+const std::map<std::string, int64_t> kFewerExtraRows{{"params_model_2", 1024},
+                                                     {"params_model_5", 1024},
+                                                     {"params_model_2_ptm", 1024},
+                                                     {"params_model_5_ptm", 1024},
+                                                     {"params_model_4_multimer_v3", 1152},
+                                                     {"params_model_5_multimer_v3", 1152}};
+
+ModelCard official_card(const Path& path, const ModelConfig& model, Projections projections) {
   ModelCard card{model,
                  model.multimer ? official_multimer_prediction(projections) : PredictConfig{}};
   if (!model.templates.enabled) {  // The official models give these rows to sequences.
     card.predict.features.msa_rows += std::exchange(card.predict.features.templates, 0);
+  }
+  if (const auto fewer = kFewerExtraRows.find(format_stem(path)); fewer != kFewerExtraRows.end()) {
+    card.predict.features.extra_rows = fewer->second;
   }
   return card;
 }
@@ -62,7 +74,8 @@ Weights read_alphafold(const Path& path, WeightsSet set) {
   const TensorFile file = read_npz(path);
   const std::optional<ModelCard> stored = stored_card(file);
   const ModelCard card =
-      stored ? *stored : official_card(infer_alphafold_config(file), alphafold_projections(file));
+      stored ? *stored
+             : official_card(path, infer_alphafold_config(file), alphafold_projections(file));
   return {card, {path, from_alphafold(file, card.model)}};
 }
 
@@ -73,7 +86,8 @@ Weights read_openfold(const Path& path, WeightsSet set) {
   }
   const std::optional<ModelCard> stored = stored_card(*file);
   const ModelCard card =
-      stored ? *stored : official_card(infer_openfold_config(*file), openfold_projections(*file));
+      stored ? *stored
+             : official_card(path, infer_openfold_config(*file), openfold_projections(*file));
   return {card, {path, from_openfold(*file, card.model)}};
 }
 
@@ -96,7 +110,8 @@ Weights read_own(const Path& path, WeightsSet set) {
                                              ? read_newest_checkpoint(path, is_wanted)
                                              : read_safetensors(path, is_wanted);
   if (!file) {
-    fail("{}: this folder has no checkpoint", path);
+    fail("{}: has no checkpoint in a folder checkpoints/; name a run's own folder, or a file",
+         path);
   }
   const std::optional<ModelCard> card = stored_card(*file);
   if (!card) {

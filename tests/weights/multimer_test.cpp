@@ -79,6 +79,14 @@ TEST_F(MultimerWeights, BothPeersTensorsAloneGiveTheModelAndTheOfficialSettings)
   }
 }
 
+TEST_F(MultimerWeights, AnOfficialFilesNameGivesTheExtraRowsOfThatModelsConfig) {
+  for (const auto& [number, rows] : {std::pair(3, 2048), {4, 1152}, {5, 1152}}) {
+    const Path file = scratch / fmt::format("params_model_{}_multimer_v3.npz", number);
+    write_npz({file, tensors_in(WeightsFormat::kAlphaFold)});
+    EXPECT_EQ(expect_same_model(file).features.extra_rows, rows);
+  }
+}
+
 TEST_F(MultimerWeights, TheLayoutOfRelease22GivesTheSameModelWithFewerRows) {
   write_npz({scratch / "w.npz", unfused(tensors_in(WeightsFormat::kAlphaFold))});
   const FeatureConfig features = expect_same_model(scratch / "w.npz").features;
