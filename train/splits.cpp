@@ -262,10 +262,16 @@ class SplitsBuilder {
 
 }  // namespace
 
-Splits prepared_splits(const RunConfig& config) {
+void require_data_folder(const RunConfig& config) {
   if (config.data.root.empty()) {
     fail("no data: add data.root=FOLDER, a folder with structures/ and msas/");
   }
+  if (!std::filesystem::is_directory(config.data.root)) {
+    fail("{}: no such folder; data.root needs one with structures/ and msas/", config.data.root);
+  }
+}
+
+Splits prepared_splits(const RunConfig& config) {
   const ModelConfig& model = config.card.model;
   check_date("data.max_template_date", config.data.max_template_date);
   const TemplateRules rules{.filter = config.data.filter_templates,

@@ -19,6 +19,9 @@ struct Splits {
   std::vector<std::string> remarks;      ///< What was kept, left out and skipped
 };
 
+/// Throws an InputError unless `data.root` names a folder.
+void require_data_folder(const RunConfig& config);
+
 /// Finds the chains and reads those that are new or changed. Unreadable ones are skipped, up to
 /// `data.max_skipped`. Several processes may do this at once.
 Splits prepared_splits(const RunConfig& config);

@@ -69,8 +69,9 @@ class Trainer {
            ranks_.count() > 1 ? fmt::format("{} ranks of ", ranks_.count()) : "",
            execution_.summary(), position_.step + 1);
       take_steps(should_stop);
-      note("{} at step {}, after {:.0f} s; loss {:.3f}", done() >= 1 ? "finished" : "stopped",
-           position_.step, position_.seconds, recent_loss_);
+      note("{} at step {}, after {:.0f} s; loss {:.3f}{}", done() >= 1 ? "finished" : "stopped",
+           position_.step, position_.seconds, recent_loss_,
+           done() >= 1 ? "" : "; the same command goes on from there");
     }
     write_report();
   }
@@ -229,6 +230,7 @@ void train(RunSetup setup, const Path& run, const Ranks& ranks,
         "train.cuda_graphs cannot record a step of model.multimer, whose loss matches identical "
         "chains on the host; set train.cuda_graphs=false");
   }
+  require_data_folder(config);  // Before the weights are drawn, which takes seconds.
   if (ranks.leads()) {
     RunFolder::check(run, config);  // Before the data are read, which can take long.
   }

@@ -229,19 +229,21 @@ const Settings::Field& Settings::find(std::string_view key, const std::string& p
     fail("{}: {} is a section; name an entry in it, as {}.NAME", place, key, key);
   }
   // Sections and last names count too, so that "trian" finds "train" and "steps" "train.steps".
-  std::pair<size_t, std::string> nearest{std::string::npos, ""};
   const std::string wanted = lower_case(key.substr(0, 200));
+  std::tuple<size_t, ptrdiff_t, std::string> nearest{std::string::npos, 0, ""};
+  const auto consider = [&](size_t distance, const std::string& name) {
+    nearest = std::min(nearest, {distance, std::ranges::count(name, '.'), name});
+  };
   for (const Field& candidate : fields_) {
     const std::string& full = candidate.key;
     if (full.starts_with(std::string(key) + ".")) {
       fail("{}: {} is a section; set one of its keys, such as {}", place, key, full);
     }
     const std::string name = full.substr(full.rfind('.') + 1);
-    nearest = std::min(nearest, {edit_distance(wanted, full), full});
-    nearest = std::min(nearest, {2 * edit_distance(wanted, name) + 1, full});
+    consider(full.starts_with(wanted + "_") ? 1 : edit_distance(wanted, full), full);
+    consider(2 * edit_distance(wanted, name) + 1, full);
     for (size_t dot = full.find('.'); dot != std::string::npos; dot = full.find('.', dot + 1)) {
-      nearest =
-          std::min(nearest, {edit_distance(wanted, full.substr(0, dot)), full.substr(0, dot)});
+      consider(edit_distance(wanted, full.substr(0, dot)), full.substr(0, dot));
     }
   }
   for (const auto& [section, open] : open_sections_) {
@@ -250,11 +252,14 @@ const Settings::Field& Settings::find(std::string_view key, const std::string& p
     std::vector<std::string_view> start = split(wanted, '.');
     start.resize(std::min(parts, start.size()));
     const size_t distance = edit_distance(fmt::to_string(fmt::join(start, ".")), full);
-    if (!key.starts_with(section) && distance < nearest.first) {
-      nearest = {distance, full};
+    if (!key.starts_with(section) && distance < std::get<0>(nearest)) {
+      consider(distance, full);
     }
   }
-  fail("{}: unknown config key '{}'; did you mean '{}'?", place, key, nearest.second);
+  const auto& [distance, depth, name] = nearest;
+  const bool is_close = 2 * distance <= wanted.size();
+  fail("{}: unknown config key '{}'{}", place, key,
+       is_close ? fmt::format("; did you mean '{}'?", name) : "");
 }
 
 void Settings::read(const Path& file) { Document::open(file, {}).apply(*this); }

@@ -175,7 +175,7 @@ void write_file(const Path& path, std::string_view content) {
 
 void require_unused(const Path& path) {
   if (fs::exists(path) && !(fs::is_directory(path) && fs::is_empty(path))) {
-    fail("{}: already exists and would be overwritten; choose another --out or remove it", path);
+    fail("{}: already exists and would be overwritten; choose another --out", path);
   }
 }
 

@@ -71,8 +71,8 @@ ResultFolder::Record read_record(const Path& folder) {
   }
   const Path file = folder / kRecordFile;
   if (!fs::exists(file)) {
-    fail("{}: already exists, with no {} to say what made it; choose another --out or remove it",
-         folder, kRecordFile);
+    fail("{}: already exists, with no {} to say what made it; choose another --out", folder,
+         kRecordFile);
   }
   try {
     const Json json = Json::parse(read_text(file));

@@ -58,11 +58,12 @@ Execution start_execution(const ExecutionConfig& config, Job job, int gpu) {
 }
 
 std::string Execution::summary() const {
-  return fmt::format(
-      "{}, {}, {} kernels",
-      device.is_cuda() ? device.str() : fmt::format("cpu ({} threads)", at::get_num_threads()),
-      context.dtype == torch::kBFloat16 ? "bfloat16" : "float32",
-      context.kernels == Kernels::kFused ? "fused" : "reference");
+  return fmt::format("{}, {}, {} kernels",
+                     device.is_cuda() ? device.str()
+                                      : fmt::format("cpu ({} thread{})", at::get_num_threads(),
+                                                    at::get_num_threads() == 1 ? "" : "s"),
+                     context.dtype == torch::kBFloat16 ? "bfloat16" : "float32",
+                     context.kernels == Kernels::kFused ? "fused" : "reference");
 }
 
 void Execution::synchronize() const {

@@ -1,5 +1,6 @@
 #include "base/config.h"
 
+#include "base/error.h"
 #include "tests/support/support.h"
 
 namespace pleat::testing {
@@ -70,6 +71,8 @@ TEST(Config, LinesMayEndInCarriageReturnsAlone) {
 TEST(Config, AnUnknownKeySuggestsTheNearest) {
   EXPECT_THAT([] { with({"train.stpes=1"}); }, FailsWith("'train.stpes'", "'train.steps'"));
   EXPECT_THAT([] { with({"steps=1"}); }, FailsWith("'train.steps'"));
+  EXPECT_THAT([] { with({"method=1"}); },
+              ::testing::ThrowsMessage<InputError>(::testing::EndsWith("key 'method'")));
   const Scratch scratch;
   const Path file = scratch.write("a.yaml", "enabled: true\ntrian:\n  steps: 1\n");
   EXPECT_THAT([&] { from(file); }, FailsWith("a.yaml:2", "'trian'", "'train'"));

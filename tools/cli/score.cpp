@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "base/error.h"
 #include "base/log.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
@@ -99,6 +100,9 @@ struct Score {
   }
 
   void run() const {
+    if (std::filesystem::is_directory(model)) {
+      fail("{}: is a folder; score those with pleat eval --predictions and --natives", model);
+    }
     const metrics::Comparison comparison = metrics::score_files(
         model, native, match == "number" ? metrics::Match::kNumber : metrics::Match::kSequence);
     note_missing_chains(model, comparison);
