@@ -19,7 +19,7 @@ if(PLEAT_USE_OPENMM AND pugixml_FOUND AND OPENMM_LIBRARY AND OPENMM_INCLUDE_DIR 
   set_target_properties(OpenMM::OpenMM PROPERTIES IMPORTED_LOCATION ${OPENMM_LIBRARY})
   pleat_library(csrc/relax
     PUBLIC pleat_bio gemmi::headers
-    PRIVATE pleat_metrics pugixml::pugixml OpenMM::OpenMM ${CMAKE_DL_LIBS})
+    PRIVATE pleat_metrics hwy::hwy pugixml::pugixml OpenMM::OpenMM ${CMAKE_DL_LIBS})
   target_include_directories(pleat_relax SYSTEM PRIVATE ${OPENMM_INCLUDE_DIR})
   target_compile_definitions(pleat_relax PUBLIC $<BUILD_INTERFACE:PLEAT_OPENMM>)
   pleat_embed(pleat_relax ${OPENMM_AMBER99SB})

@@ -8,6 +8,7 @@
 #include <openmm/Units.h>
 
 #include "base/files.h"
+#include "relax/all_pairs.h"
 #include "relax/hydrogens.h"
 
 namespace pleat::relax {
@@ -58,6 +59,11 @@ Minimizer::Minimizer(const Molecule& molecule)
   [[maybe_unused]] static const std::vector<std::string> plugins =
       OpenMM::Platform::loadPluginsFromDirectory(plugin_folder());
   context_ = std::make_unique<OpenMM::Context>(*system_, integrator_);
+  if (platform() == "CPU") {
+    const std::string threads = context_->getPlatform().getPropertyValue(*context_, "Threads");
+    use_own_pair_kernel(*system_, std::stoi(threads));
+    context_->reinitialize();
+  }
 }
 
 double Minimizer::energy(const Molecule& molecule) {
