@@ -64,6 +64,22 @@ class Nesting {
   std::vector<int> best_;
 };
 
+/// In linear time, where Nesting takes quadratic.
+bool is_nested(const Structure& structure) {
+  std::vector<int> open;
+  for (int i = 0; i < std::ssize(structure); ++i) {
+    if (structure[i] > i) {
+      open.push_back(i);
+    } else if (structure[i] != kUnpaired) {
+      if (open.back() != structure[i]) {
+        return false;
+      }
+      open.pop_back();
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 int Sequence::unknown_letters() const {
@@ -164,7 +180,9 @@ int count_shared_pairs(const Structure& first, const Structure& second) {
   return count;
 }
 
-Structure without_pseudoknots(const Structure& structure) { return Nesting(structure).largest(); }
+Structure without_pseudoknots(const Structure& structure) {
+  return is_nested(structure) ? structure : Nesting(structure).largest();
+}
 
 Structure foldable_part(const Sequence& sequence, Structure structure) {
   for (int i = 0; i < sequence.size(); ++i) {
