@@ -110,7 +110,7 @@ Candidate to_candidate(const Prediction& prediction) {
 void write_candidate(const Candidate& candidate, const std::string& name, const Path& model_file) {
   const auto& [confidence, plddt_picture, pae, pae_picture] = kConfidenceFiles;
   const Path folder = model_file.parent_path();
-  const report::Subject subject{name, candidate.chains};
+  const report::Subject subject{name, candidate.chains, candidate.unit()};
   bio::write_assembly(candidate.assembly, model_file, name, bio::BFactors::kPlddt);
   write_confidence(candidate, folder / confidence);
   write_file(folder / plddt_picture, report::plddt_picture(subject, values_of(candidate.plddt)));

@@ -26,6 +26,8 @@ struct Candidate {
   double largest_pae = 0;                   ///< That the model can give
   Scores scores;
   std::vector<int32_t> residue_numbers;  ///< As in SampledMolecules; empty if tokens are residues
+
+  const char* unit() const { return residue_numbers.empty() ? "residue" : "token"; }
 };
 
 Candidate to_candidate(const Prediction& prediction);

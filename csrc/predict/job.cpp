@@ -158,8 +158,9 @@ class JobRunner {
         input = input ? input : task.target->load();
         std::vector<Candidate> candidates = sampler(*input, seed);
         if (!folder.has_any()) {
-          write_file(task.folder / "coverage.svg",
-                     coverage_picture({task.target->name, task.target->chains}, *input));
+          const report::Subject subject{task.target->name, task.target->chains,
+                                        candidates.front().unit()};
+          write_file(task.folder / "coverage.svg", coverage_picture(subject, *input));
         }
         return candidates;
       });

@@ -117,8 +117,9 @@ double length_of(const Subject& subject) {
   return static_cast<double>(total_length(subject.chains));
 }
 
-Axis residue_axis(const Subject& subject, std::string label) {
-  return {.label = std::move(label), .low = 0.5, .high = length_of(subject) + 0.5, .whole = true};
+Axis residue_axis(const Subject& subject, const std::string& role = "") {
+  return {
+      .label = role + subject.unit, .low = 0.5, .high = length_of(subject) + 0.5, .whole = true};
 }
 
 /// A line for each chain.
@@ -197,7 +198,7 @@ int64_t total_length(std::span<const ChainLength> chains) {
 }
 
 std::string plddt_picture(const Subject& subject, std::span<const float> plddt) {
-  const Plot plot{.x = residue_axis(subject, "residue"),
+  const Plot plot{.x = residue_axis(subject),
                   .y = {.label = "pLDDT", .low = 0, .high = 100},
                   .series = along_chains(subject, plddt)};
   return picture(subject, plot, kWide, draw_confidence_bands(kWide));
@@ -206,8 +207,7 @@ std::string plddt_picture(const Subject& subject, std::span<const float> plddt) 
 std::string pae_picture(const Subject& subject, const Heatmap& pae, double largest) {
   const Ramp greens{
       "expected position error (Å)", largest, 5, {{{0, 68, 27}, {116, 196, 118}, {247, 252, 245}}}};
-  Plot plot{.x = residue_axis(subject, "scored residue"),
-            .y = residue_axis(subject, "aligned residue")};
+  Plot plot{.x = residue_axis(subject, "scored "), .y = residue_axis(subject, "aligned ")};
   plot.y.reversed = true;
   return picture(subject, plot, kSquare,
                  draw_cells(pae, greens, kSquare) + draw_legend(greens, kSquare));
@@ -218,7 +218,7 @@ std::string coverage_picture(const Subject& subject, const Heatmap& identity, in
   const Ramp ramp{
       "identity to the query", 1, 0.25, {{{250, 190, 90}, {90, 190, 180}, {60, 90, 210}}}};
   const Plot plot{
-      .x = residue_axis(subject, "residue"),
+      .x = residue_axis(subject),
       .y = {.label = "sequences", .low = 0, .high = static_cast<double>(sequences), .whole = true},
       .series = along_chains(subject, depth)};
   return picture(subject, plot, kWide,

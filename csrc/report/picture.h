@@ -20,6 +20,7 @@ int64_t total_length(std::span<const ChainLength> chains);
 struct Subject {
   std::string title;
   std::vector<ChainLength> chains;
+  std::string unit = "residue";  ///< What the lengths count
 };
 
 /// The most cells along a side of a Heatmap that are worth their bytes.

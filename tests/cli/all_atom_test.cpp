@@ -80,6 +80,7 @@ TEST_F(AllAtomProgram, EvaluatesExportsAndPredictsAJob) {
   ASSERT_EQ(model.molecules.size(), 2);
   EXPECT_EQ(model.molecules[0].id, "P");
   EXPECT_EQ(model.molecules[1].residues.at(0).atoms.size(), 4);
+  EXPECT_THAT(read_file(scratch / "models/job/pae.svg"), ::testing::HasSubstr("aligned token"));
   const nlohmann::json confidence = json("models/job/confidence.json");
   EXPECT_EQ(confidence["pae"].size(), 4 + 12);
   EXPECT_EQ(confidence["residue_numbers"],
