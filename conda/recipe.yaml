@@ -85,7 +85,7 @@ about:
     The built-in Turner 1999 RNA parameters follow ViennaRNA's tables. Their terms ask for credit,
     forbid redistribution for a fee, and ask that ViennaRNA's authors be contacted before inclusion
     in a commercial product: see NOTICE.
-  license: Apache-2.0 AND LicenseRef-ViennaRNA AND MIT AND BSD-3-Clause
+  license: Apache-2.0 AND LicenseRef-ViennaRNA AND MIT AND BSD-3-Clause AND MPL-2.0
   license_file:
     - LICENSE
     - NOTICE
