@@ -54,8 +54,6 @@ def compare_speed(options: argparse.Namespace, folder: Path) -> None:
         output, seconds = programs.run_timed(options.pleat, "rna", "fold", file, *settings)
         return [record["energy"] for record in json.loads(output)["records"]], seconds
 
-    start_up = min(fold(["A"])[1] for _ in range(3))
-    print(f"Pleat starts in {start_up:.2f} s, which the table leaves out.\n")
     print("| result | length | ViennaRNA, ms | Pleat, ms | ratio |\n|---|---|---|---|---|")
     generator = random.Random(0)
     for result, flags in (("least energy", []), ("with pair probabilities", ["--pairs", "0.1"])):
@@ -65,7 +63,6 @@ def compare_speed(options: argparse.Namespace, folder: Path) -> None:
             energies, ours = fold(sequences, *flags)
             if any(abs(a - b) > 0.005 for a, b in zip(energies, expected, strict=True)):
                 raise SystemExit(f"the least energies differ at length {length}")
-            ours -= start_up
             times = f"{1e3 * theirs / count:.2f} | {1e3 * ours / count:.2f} | {theirs / ours:.1f}"
             print(f"| {result} | {length} | {times} |", flush=True)
 
