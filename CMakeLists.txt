@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Pleat VERSION 0.3.0 LANGUAGES CXX)
+project(Pleat VERSION 0.4.0 LANGUAGES CXX)
 
 option(PLEAT_BUILD_TESTS "Build the tests" ON)
 set(PLEAT_SANITIZERS "" CACHE STRING "What to give -fsanitize, such as address,undefined")

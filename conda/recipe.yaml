@@ -4,7 +4,7 @@ context:
 
 package:
   name: pleat
-  version: 0.3.0
+  version: 0.4.0
 
 source:
   - if: git_url
