@@ -37,7 +37,7 @@ void complete_backbone(Chain& chain, size_t i, const Residue& type, bool is_last
   add_if_missing(
       atoms, kO,
       opposite(is_bonded_to_next(chain, i) ? at(chain.residues[i + 1], kN)
-                                           : at(atoms, atoms.present[kOXT] ? kOXT : kN)));
+                                           : at(atoms, atoms.present[kOXT] ? kOXT : int{kN})));
   if (is_last) {
     add_if_missing(atoms, kOXT, opposite(at(atoms, kO)));
   }

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 #include <nlohmann/json_fwd.hpp>
 
 namespace pleat::cli {
@@ -34,7 +35,7 @@ void add_command(CLI::App& app, const char* name, const char* summary, const cha
                  Command initial = {}) {
   const auto command = std::make_shared<Command>(std::move(initial));
   CLI::App* parser = app.add_subcommand(name, summary);
-  parser->footer(std::string("Example: ") + example);
+  parser->footer(fmt::format("Example: {}", example));
   command->declare(*parser);
   parser->callback([command] { command->run(); });
 }
