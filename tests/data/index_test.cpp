@@ -27,8 +27,8 @@ class Indexes : public ::testing::Test {
   }
 
   static Path file() {
-    return *std::ranges::find_if(fs::directory_iterator(chain_cache()),
-                                 [](const Path& path) { return !path.has_extension(); });
+    fs::directory_iterator files(chain_cache());
+    return *std::ranges::find_if(files, [](const Path& path) { return !path.has_extension(); });
   }
 
   Scratch scratch;
