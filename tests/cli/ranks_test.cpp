@@ -21,6 +21,11 @@ class TwoRanks : public Program {
                 PLEAT_MPIRUN,
                 "-n",
                 "2"};
+#ifdef PLEAT_SANITIZED
+    // Open MPI overwrites the sanitizer's mmap, and never frees some of its own memory.
+    launcher.insert(launcher.begin() + 1,
+                    {"OMPI_MCA_memory=^patcher", "LSAN_OPTIONS=detect_leaks=0"});
+#endif
   }
 
   static Arguments run(const std::string& name, const Arguments& overrides) {
