@@ -73,6 +73,9 @@ TEST_F(TwoRanks, BothStopWhenOneFails) {
 }
 
 TEST_F(TwoRanks, BothStopWhenTheSecondRunsOutOfMemoryInAStep) {
+#ifdef PLEAT_SANITIZED
+  GTEST_SKIP() << "a sanitizer cannot start under a limit on memory";
+#endif
   launcher.insert(launcher.end(),
                   {"sh", "-c", R"([ $PMIX_RANK = 0 ] || ulimit -d 1000000; exec "$@")", "sh"});
   const Outcome outcome = pleat(run("run", {"data.crop_size=100", "kernels=reference",

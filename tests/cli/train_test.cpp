@@ -107,6 +107,9 @@ TEST_F(Train, AnErrorInTheLoaderEndsTheRunWithItsCause) {
 }
 
 TEST_F(Train, RunningOutOfMemoryEndsTheRunWithAdvice) {
+#ifdef PLEAT_SANITIZED
+  GTEST_SKIP() << "a sanitizer cannot start under a limit on memory";
+#endif
   launcher = {"prlimit", "--data=1000000000"};
   const Outcome outcome =
       pleat(train("run", {"device=cpu", "threads=1", "data.crop_size=100", "kernels=reference",
