@@ -49,7 +49,7 @@ std::string header_checksum(const Metadata& metadata, const std::vector<Entry>& 
 }
 
 /// Throws unless `list` has only such numbers. The library would cast any other, in range or not.
-const json& whole_numbers(const json& list) {
+json whole_numbers(json list) {
   for (const json& number : list) {
     std::ignore = number.get_ref<const json::number_unsigned_t&>();
   }

@@ -12,8 +12,9 @@ show() {
 }
 
 show pleat train "$(realpath "$demo/../../configs/demo.yaml")" --out "$out/run" "${@:2}"
-show pleat eval --weights "$out/run" --data "$demo/data" --out "$out/scores"
+show pleat eval --weights "$out/run" --data "$demo/data" --out "$out/scores" >/dev/null # It is summary.json.
+echo "See $out/scores/report.html, and $out/run/report.html for the training." >&2
 echo "The validation chains are close relatives of training chains: these scores show that" \
   "training works, not that the model can fold new proteins." >&2
 show pleat predict "$demo/data/query.a3m" --weights "$out/run" --out "$out/models"
-show pleat export "$out/run" --format safetensors --out "$out/weights.safetensors"
+show pleat export "$out/run" --out "$out/weights.safetensors"
