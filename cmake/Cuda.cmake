@@ -22,7 +22,7 @@ endif()
 add_library(pleat_kernels OBJECT ${pleat_kernel_sources})
 target_include_directories(pleat_kernels PRIVATE ${PROJECT_SOURCE_DIR}/csrc)
 target_compile_definitions(pleat_kernels PRIVATE PLEAT_CUDA_MACHINE="ops/cuda/kernels/ptx.cuh")
-target_compile_options(pleat_kernels PRIVATE --generate-line-info)
+target_compile_options(pleat_kernels PRIVATE --generate-line-info --expt-relaxed-constexpr)
 set_target_properties(pleat_kernels PROPERTIES
   CUDA_ARCHITECTURES "${PLEAT_CUDA_ARCHITECTURES}"
   CUDA_STANDARD 20

@@ -1,5 +1,7 @@
 #include "model/attention.h"
 
+#include "ops/dropout.h"
+
 namespace pleat {
 
 GatedAttentionImpl::GatedAttentionImpl(const AttentionConfig& config, int64_t channels,
@@ -16,18 +18,19 @@ GatedAttentionImpl::GatedAttentionImpl(const AttentionConfig& config, int64_t ch
 ops::AxialAttention GatedAttentionImpl::along(ops::Axis axis, const Tensor& input,
                                               const Tensor& mask, const Context& context) const {
   const bool rows = axis == ops::Axis::kRows;
-  return {.input = input,
-          .mask = mask,
-          .axis = axis,
-          .heads = config_.heads,
-          .norm = norm_->affine,
-          .query = query_->affine.weight,
-          .key = key_->affine.weight,
-          .value = value_->affine.weight,
-          .gate = gate_->affine,
-          .output = output_->affine,
-          .dropout = context.dropout_factors(rows ? "rows" : "columns", config_.dropout,
-                                             {input.size(rows ? 1 : 0), input.size(2)}, input)};
+  return {
+      .input = input,
+      .mask = mask,
+      .axis = axis,
+      .heads = config_.heads,
+      .norm = norm_->affine,
+      .query = query_->affine.weight,
+      .key = key_->affine.weight,
+      .value = value_->affine.weight,
+      .gate = gate_->affine,
+      .output = output_->affine,
+      .dropout = ops::dropout_factors(rows ? "rows" : "columns", config_.dropout,
+                                      {input.size(rows ? 1 : 0), input.size(2)}, input, context)};
 }
 
 }  // namespace pleat

@@ -1,5 +1,7 @@
 #include "model/structure_module.h"
 
+#include "ops/dropout.h"
+
 namespace pleat {
 
 StructureModuleImpl::StructureModuleImpl(const StructureModuleConfig& config,
@@ -42,9 +44,9 @@ Fold StructureModuleImpl::forward(const Tensor& trunk_single, const Tensor& trun
   for (int64_t layer = 0; layer < config_.layers; ++layer) {
     const Context inner = context.at(layer);
     single = single + attention(single, pair, bias, frames.current(), inner);
-    single = attention_norm_(inner.dropout("attention", config_.dropout, single), inner);
+    single = attention_norm_(ops::dropout("attention", config_.dropout, single, inner), inner);
     single = single + transition(single, inner);
-    single = transition_norm_(inner.dropout("transition", config_.dropout, single), inner);
+    single = transition_norm_(ops::dropout("transition", config_.dropout, single, inner), inner);
     frames.update(backbone_update_(single, inner));
     singles.push_back(single);
     backbones.push_back(frames.current());

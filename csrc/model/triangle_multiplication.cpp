@@ -1,5 +1,7 @@
 #include "model/triangle_multiplication.h"
 
+#include "ops/dropout.h"
+
 namespace pleat {
 
 TriangleMultiplicationImpl::TriangleMultiplicationImpl(const TriangleMultiplicationConfig& config,
@@ -32,7 +34,7 @@ Tensor TriangleMultiplicationImpl::forward(const Tensor& pair, const Tensor& mas
       .product_norm = product_norm_->affine,
       .output = output_->affine,
       .output_gate = output_gate_->affine,
-      .dropout = context.dropout_factors(site, dropout_, pair.sizes().slice(1), pair)};
+      .dropout = ops::dropout_factors(site, dropout_, pair.sizes().slice(1), pair, context)};
   return ops::run(update, context.kernels);
 }
 

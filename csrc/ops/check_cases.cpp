@@ -114,6 +114,14 @@ KernelCheck triangle_multiplication(Edges edges, int64_t residues, int64_t chann
       }};
 }
 
+KernelCheck dropout_factors(int64_t rows, int64_t columns) {
+  return {fmt::format("dropout_{}_rows", rows), [=](RandomArguments& random, Kernels kernels) {
+            const Tensor input = random.activation({rows, columns});
+            const Tensor seed = seed_tensor(Seed(1)).to(input.device());
+            return dropout("check", 0.5, input, {.kernels = kernels, .dropout_seed = seed});
+          }};
+}
+
 enum class Layers { kNorm, kWeight, kAffine, kNormAndWeight, kNormAndAffine };
 
 /// The input is a slice of a wider tensor when `rows` is odd.
@@ -278,6 +286,7 @@ std::vector<KernelCheck> kernel_checks() {
       attention(37, 1, 3, 3, 9, Bias::kPerBatch),
       attention(6, 8, 700, 1, 8, Bias::kNone),
       attention(3, 70, 66, 2, 16, Bias::kPerBatch),
+      attention(2, 37, 70, 2, 48, Bias::kShared),
       overlapping_attention(3),
 
       window_attention(1, 1, 1, 1, 1, 1),
@@ -301,6 +310,9 @@ std::vector<KernelCheck> kernel_checks() {
       triangle_multiplication(Edges::kOutgoing, 16, 32, 32, false),
       triangle_multiplication(Edges::kOutgoing, 70, 9, 17, false),
       triangle_multiplication(Edges::kIncoming, 133, 17, 9, true),
+
+      dropout_factors(1, 1),
+      dropout_factors(37, 129),
 
       linear(1, 1, 1, Layers::kAffine),
       linear(301, 17, 17, Layers::kNorm),

@@ -11,11 +11,12 @@ namespace {
 /// A back end takes part in an operation by declaring an overload of `run` for it. The CPU's take
 /// any shape in float32; CUDA's say what they support. Only the reference takes empty inputs.
 template <typename Op>
-Tensor dispatch(const Op& op, Kernels kernels, const Tensor& input, const auto&... others) {
+Tensor dispatch(const Op& op, Kernels kernels, torch::Dtype dtype, const Tensor& input,
+                const auto&... others) {
   check_shapes(op);
   if (kernels == Kernels::kFused && input.numel() > 0 && ((others.numel() > 0) && ...)) {
     if constexpr (requires { cpu::run(op); }) {
-      if (input.is_cpu() && input.scalar_type() == torch::kFloat32) {
+      if (input.is_cpu() && dtype == torch::kFloat32) {
         return cpu::run(op);
       }
     }
@@ -30,6 +31,11 @@ Tensor dispatch(const Op& op, Kernels kernels, const Tensor& input, const auto&.
   } else {
     return reference::run(op);
   }
+}
+
+/// For an operation whose result has the type of its input.
+Tensor dispatch(const auto& op, Kernels kernels, const Tensor& input, const auto&... others) {
+  return dispatch(op, kernels, input.scalar_type(), input, others...);
 }
 
 }  // namespace
@@ -47,6 +53,10 @@ Tensor run(const BatchedProduct& op, Kernels kernels) {
 }
 
 Tensor run(const Clash& op, Kernels kernels) { return dispatch(op, kernels, op.positions); }
+
+Tensor run(const DropoutFactors& op, Kernels kernels) {
+  return dispatch(op, kernels, op.dtype, op.seed);
+}
 
 Tensor run(const FrameAlignedError& op, Kernels kernels) {
   return dispatch(op, kernels, op.points);

@@ -7,6 +7,7 @@
 #include "ops/axial_attention.h"
 #include "ops/batched_product.h"
 #include "ops/clash.h"
+#include "ops/dropout.h"
 #include "ops/frame_aligned_error.h"
 #include "ops/gating.h"
 #include "ops/linear.h"

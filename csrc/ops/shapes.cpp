@@ -140,6 +140,8 @@ void check_shapes(const Clash& op) {
   expect("residue_index", op.residue_index, {positions[0]});
 }
 
+void check_shapes(const DropoutFactors& op) { Expect{"dropout"}("seed", op.seed, {}); }
+
 void check_shapes(const FrameAlignedError& op) {
   const Expect expect{"FrameAlignedError"};
   const Shape rotations = expect("rotations", op.rotations, {kAny, kAny, 3, 3});

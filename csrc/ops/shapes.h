@@ -11,6 +11,7 @@ void check_shapes(const Attention& op);
 void check_shapes(const AxialAttention& op);
 void check_shapes(const BatchedProduct& op);
 void check_shapes(const Clash& op);
+void check_shapes(const DropoutFactors& op);
 void check_shapes(const FrameAlignedError& op);
 void check_shapes(const Gating& op);
 void check_shapes(const Linear& op);

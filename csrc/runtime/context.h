@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "base/random.h"
 #include "runtime/tensor.h"
 
@@ -32,17 +30,14 @@ struct Context {
     inner.site = site.at(place);
     return inner;
   }
-
-  /// Factors of 0 or 1 / (1 - rate) in the type and on the device of `like`, which depend only on
-  /// the sample, the site and `name`. Undefined when there is nothing to drop.
-  Tensor dropout_factors(std::string_view name, double rate, torch::IntArrayRef shape,
-                         const Tensor& like) const;
-
-  /// `input` with each element dropped on its own.
-  Tensor dropout(std::string_view name, double rate, const Tensor& input) const;
 };
 
+/// Two of these can be added without overflow.
+inline int64_t non_negative(Seed seed) { return static_cast<int64_t>(seed.value() >> 2); }
+
 /// A seed in the form of Context::dropout_seed.
-Tensor seed_tensor(Seed seed);
+inline Tensor seed_tensor(Seed seed) {
+  return torch::scalar_tensor(non_negative(seed), torch::kInt64);
+}
 
 }  // namespace pleat

@@ -43,28 +43,26 @@ class TriangleAttention(nn.Module):
         self.bias = nn.Linear(width, HEADS, bias=False)
         self.gate, self.output = nn.Linear(width, width), nn.Linear(width, width)
 
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, bias: Tensor, mask: Tensor) -> Tensor:
+        masked = bias + 1e9 * (mask[:, None, None] - 1)
+        return functional.scaled_dot_product_attention(query, key, value, masked)
+
     def forward(self, pair: Tensor, mask: Tensor) -> Tensor:
         normed = self.norm(pair)
         query, key, value = self.inputs(normed).unflatten(-1, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        bias = self.bias(normed).permute(2, 0, 1).contiguous() + 1e9 * (mask[:, None, None] - 1)
-        attended = functional.scaled_dot_product_attention(query, key, value, bias)
+        bias = self.bias(normed).permute(2, 0, 1).contiguous()
+        attended = self.attend(query, key, value, bias, mask)
         gated = self.gate(normed).sigmoid() * attended.transpose(1, 2).flatten(-2)
         return pair + drop_rows(self.output(gated))
 
 
-LAYERS: dict[str, Callable[[int], nn.Module]] = {
-    "triangle-attention": TriangleAttention,
-    "triangle-multiplication": TriangleMultiplication,
-}
-
-
-def main() -> None:
-    parser = cases.command_line(__doc__, LAYERS)
+def time_layer(layers: dict[str, Callable[[int], nn.Module]], description: str | None) -> None:
+    parser = cases.command_line(description, layers)
     torch_timing.add_compile_option(parser)
     options = parser.parse_args()
     torch_timing.start(options.threads)
     case, device = cases.chosen_case(options), options.device
-    layer = LAYERS[options.case](case.pair_width).to(device)
+    layer = layers[options.case](case.pair_width).to(device)
     weights = list(layer.parameters())
     forward = torch.compile(layer) if options.compile else layer
     dtype = torch.bfloat16 if device == "cuda" else torch.float32
@@ -81,4 +79,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    time_layer(
+        {"triangle-attention": TriangleAttention, "triangle-multiplication": TriangleMultiplication},
+        __doc__,
+    )

@@ -10,6 +10,7 @@ Tensor run(const Attention& op);
 Tensor run(const AxialAttention& op);
 Tensor run(const BatchedProduct& op);
 Tensor run(const Clash& op);
+Tensor run(const DropoutFactors& op);
 Tensor run(const FrameAlignedError& op);
 Tensor run(const Gating& op);
 Tensor run(const Linear& op);

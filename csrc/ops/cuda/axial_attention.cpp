@@ -149,7 +149,8 @@ Tensor run(const AxialAttention& op) {
   const Tensor dropout = op.dropout.defined()
                              ? op.dropout.expand({op.input.size(by_rows ? 1 : 0), op.input.size(2)})
                              : op.dropout;
-  return add_projection(skip, gated, op.output, dropout, by_rows ? 1 : op.input.size(1))
+  return add_update(skip, project(gated, op.output.weight), op.output.bias, dropout,
+                    by_rows ? 1 : op.input.size(1))
       .view(op.input.sizes());
 }
 

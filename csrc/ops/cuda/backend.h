@@ -13,13 +13,17 @@ inline constexpr bool kBuilt = false;
 
 bool supports(const Attention& op);
 bool supports(const AxialAttention& op);
+bool supports(const DropoutFactors& op);
 bool supports(const Linear& op);
+bool supports(const OuterProductMean& op);
 bool supports(const Transition& op);
 bool supports(const TriangleMultiplication& op);
 
 Tensor run(const Attention& op);
 Tensor run(const AxialAttention& op);
+Tensor run(const DropoutFactors& op);
 Tensor run(const Linear& op);
+Tensor run(const OuterProductMean& op);
 Tensor run(const Transition& op);
 Tensor run(const TriangleMultiplication& op);
 

@@ -125,10 +125,10 @@ Tensor project(const Tensor& input, const Tensor& weight) {
   return ProjectFunction::apply(input, weight, OptionalTensor());
 }
 
-Tensor add_projection(const Tensor& skip, const Tensor& hidden, const Affine& output,
-                      const Tensor& dropout, int64_t run) {
-  return ResidualFunction::apply(skip, project(hidden, output.weight), as_floats(output.bias),
-                                 OptionalTensor(vectorized(dropout)), run);
+Tensor add_update(const Tensor& skip, const Tensor& update, const Tensor& bias,
+                  const Tensor& factors, int64_t run) {
+  return ResidualFunction::apply(skip, update, as_floats(bias), OptionalTensor(vectorized(factors)),
+                                 run);
 }
 
 Tensor allocate_sums(const Tensor& tokens, int64_t planes) {
@@ -154,7 +154,8 @@ Tensor run(const Transition& op) {
   const auto [normed, skip] = normalize(as_tokens(op.input), op.norm);
   const Tensor hidden =
       ProjectFunction::apply(normed, op.expand.weight, OptionalTensor(op.expand.bias));
-  return add_projection(skip, hidden, op.contract).view(op.input.sizes());
+  return add_update(skip, project(hidden, op.contract.weight), op.contract.bias)
+      .view(op.input.sizes());
 }
 
 }  // namespace pleat::ops::cuda

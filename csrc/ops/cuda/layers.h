@@ -30,10 +30,10 @@ NormGradients normalize_backward(const Tensor& input, const Affine& norm,
 /// input × weightᵀ.
 Tensor project(const Tensor& input, const Tensor& weight);
 
-/// skip + dropout × output(hidden). Token t takes row t / `run` of `dropout`, cyclically, unless
-/// that is undefined.
-Tensor add_projection(const Tensor& skip, const Tensor& hidden, const Affine& output,
-                      const Tensor& dropout = {}, int64_t run = 1);
+/// skip + factors × (update + bias). Token t takes row t / `run` of `factors`, cyclically, unless
+/// those are undefined.
+Tensor add_update(const Tensor& skip, const Tensor& update, const Tensor& bias,
+                  const Tensor& factors = {}, int64_t run = 1);
 
 /// Room for the partial column sums that a backward kernel makes: [plane × group, channel].
 Tensor allocate_sums(const Tensor& tokens, int64_t planes = 1);

@@ -15,13 +15,15 @@ inline Tensor run(const Attention& op) { return run_in_parts(op, int64_t{1} << 2
 Tensor run(const AxialAttention& op, Kernels parts);
 inline Tensor run(const BatchedProduct& op) { return op.left.bmm(op.right); }
 Tensor run(const Clash& op);
+Tensor run(const DropoutFactors& op);
 Tensor run(const FrameAlignedError& op);
 Tensor run(const Gating& op);
 Tensor run(const Linear& op);
 /// Makes at most `most_products` at once, or one residue's: whole, they are 8 times the pair.
 Tensor run_in_parts(const OuterProductMean& op, Kernels parts, int64_t most_products);
+inline constexpr int64_t kMostProducts = int64_t{1} << 28;
 inline Tensor run(const OuterProductMean& op, Kernels parts) {
-  return run_in_parts(op, parts, int64_t{1} << 28);
+  return run_in_parts(op, parts, kMostProducts);
 }
 /// Holds at most `most_pairs` at once, or one sample's, even for the backward pass.
 Tensor run_in_parts(const SmoothLddt& op, int64_t most_pairs);
@@ -33,6 +35,16 @@ Tensor run(const WindowAttention& op, Kernels parts);
 /// How many items of `each` elements make a part of at most `most`; one at the least.
 inline int64_t part_size(int64_t most, int64_t each) {
   return std::max<int64_t>(1, most / std::max<int64_t>(1, each));
+}
+
+/// The results of `function` for parts of `size` along `axis`, joined along their first axis.
+Tensor map_parts(const Tensor& whole, int64_t size, int64_t axis, const auto& function) {
+  if (whole.size(axis) <= size) {
+    return function(whole);
+  }
+  std::vector<Tensor> parts = whole.split(size, axis);
+  std::ranges::transform(parts, parts.begin(), function);
+  return torch::cat(parts);
 }
 
 inline Tensor normalize(const Tensor& input, const Affine& norm, Kernels kernels) {

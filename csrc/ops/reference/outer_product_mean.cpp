@@ -10,19 +10,11 @@ Tensor run_in_parts(const OuterProductMean& op, Kernels parts, int64_t most_prod
   const auto update_rows = [&](const Tensor& rows) {
     return project(torch::einsum("sia,sjb->ijab", {rows, right}).flatten(-2), op.output, parts);
   };
-  const auto update = [&] {
-    const int64_t size = part_size(most_products, right.size(1) * op.output.weight.size(1));
-    if (left.size(1) <= size) {
-      return update_rows(left);
-    }
-    std::vector<Tensor> rows = left.split(size, 1);
-    std::ranges::transform(rows, rows.begin(), update_rows);
-    return torch::cat(rows);
-  };
+  const int64_t size = part_size(most_products, right.size(1) * op.output.weight.size(1));
 
   // The bias is divided too, as in DeepMind's code.
   const Tensor sequences = torch::einsum("sic,sjc->ijc", {mask, mask});
-  return op.pair + update() / (sequences + kOuterProductEpsilon);
+  return op.pair + map_parts(left, size, 1, update_rows) / (sequences + kOuterProductEpsilon);
 }
 
 }  // namespace pleat::ops::reference

@@ -84,7 +84,7 @@ void expect_exact_attention(const Attention& op, const Tensor& upstream) {
 
 // Cases whose names end in a width of no whole vectors would test only LibTorch's own bfloat16.
 TEST_F(CudaKernels, TheDoctorsCasesReachEveryKernelAndMatchTheReference) {
-  const std::regex fused("(attention|axial|triangle|linear|transition)_.*?([0-9]*)");
+  const std::regex fused("(attention|axial|dropout|triangle|linear|outer|transition)_.*?([0-9]*)");
   for (const KernelCheck& check : kernel_checks()) {
     std::smatch parts;
     if (std::regex_match(check.name, parts, fused) && std::stoi("0" + parts.str(2)) % 8 == 0) {
@@ -112,7 +112,7 @@ TEST_F(CudaKernels, FrozenWeightsOrConstantActivationsLeaveTheOtherGradientsRigh
 
 TEST_F(CudaKernels, EveryElementOfAttentionIsRightOnEitherSideOfATilesEdge) {
   for (const auto& [queries, keys, channels] :
-       {std::array{63, 65, 8}, {65, 64, 16}, {64, 129, 24}, {129, 63, 32}}) {
+       {std::array{63, 65, 8}, {65, 64, 16}, {64, 129, 24}, {129, 63, 32}, {65, 65, 40}}) {
     const Attention op = attention(6, queries, keys, channels);
     expect_exact_attention(op, random(op.query.sizes()));
   }
@@ -168,7 +168,7 @@ TEST_F(CudaKernels, OtherTypesAndWidthsAreLeftToTheReference) {
   EXPECT_FALSE(cuda::supports(linear(256, torch::kFloat32)));
   EXPECT_FALSE(cuda::supports(linear(384, kBFloat16)));
   EXPECT_FALSE(cuda::supports(linear(60, kBFloat16)));
-  EXPECT_FALSE(cuda::supports(attention(1, 20, 20, 40)));
+  EXPECT_FALSE(cuda::supports(attention(1, 20, 20, 56)));
   EXPECT_FALSE(cuda::supports(attention(1, 20, 20, 12)));
 }
 

@@ -8,7 +8,7 @@ namespace pleat::ops::cuda::kernels {
 
 /// Queries and keys are taken in tiles of this size. "Padded" counts are multiples of it.
 inline constexpr int kAttentionTile = 64;
-inline constexpr int kWidestHead = 32;
+inline constexpr int kWidestHead = 48;
 
 /// A [line, position, head, channel] tensor whose channels are whole, aligned vectors.
 struct Heads {

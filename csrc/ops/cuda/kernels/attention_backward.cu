@@ -167,7 +167,7 @@ struct KeyGradientKernel : TeamKernel<Channels, QueryTiles<Channels>> {
 template <int Channels>
 struct BiasGradientKernel {
   static constexpr int kThreads = kTeamThreads;
-  static constexpr int kResidentBlocks = 3;
+  static constexpr int kResidentBlocks = Channels <= 32 ? 3 : 2;
   static constexpr int kSlices = kTile / kSlice;
   struct Stage {
     QueryTiles<Channels> queries;
@@ -244,11 +244,7 @@ void launch_passes(const AttentionBackward& task) {
 }  // namespace
 
 void launch(const AttentionBackward& arguments) {
-  if (arguments.forward.query.first.columns <= kWidestHead / 2) {
-    launch_passes<kWidestHead / 2>(arguments);
-  } else {
-    launch_passes<kWidestHead>(arguments);
-  }
+  with_channels(arguments.forward, [&]<int Channels>() { launch_passes<Channels>(arguments); });
 }
 
 }  // namespace pleat::ops::cuda::kernels

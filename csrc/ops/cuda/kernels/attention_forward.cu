@@ -75,11 +75,9 @@ struct AttendKernel : TeamKernel<Channels, KeyTiles<Channels>> {
 }  // namespace
 
 void launch(const Attention& arguments) {
-  if (arguments.query.first.columns <= kWidestHead / 2) {
-    launch_teams(AttendKernel<kWidestHead / 2>{{}, arguments}, arguments, arguments.query);
-  } else {
-    launch_teams(AttendKernel<kWidestHead>{{}, arguments}, arguments, arguments.query);
-  }
+  with_channels(arguments, [&]<int Channels>() {
+    launch_teams(AttendKernel<Channels>{{}, arguments}, arguments, arguments.query);
+  });
 }
 
 }  // namespace pleat::ops::cuda::kernels

@@ -49,6 +49,19 @@ void launch_teams(const Kernel& kernel, const Attention& task, const Heads& owne
                 teams * kTeamThreads);
 }
 
+/// Calls the template `body` with the least width of kernels that holds the task's heads.
+template <typename Body>
+void with_channels(const Attention& task, Body body) {
+  const int channels = task.query.first.columns;
+  if (channels <= 16) {
+    body.template operator()<16>();
+  } else if (channels <= 32) {
+    body.template operator()<32>();
+  } else {
+    body.template operator()<kWidestHead>();
+  }
+}
+
 PLEAT_DEVICE Softmax* softmax_at(const Attention& task, int line, int head, int tile) {
   return task.softmax + ((int64_t{line} * task.heads + head) * tiles_of(task.query) + tile) * kTile;
 }
@@ -105,7 +118,7 @@ struct BiasTile {
 template <int Channels, typename Walked>
 struct TeamKernel {
   static constexpr int kThreads = kMostTeams * kTeamThreads;
-  static constexpr int kResidentBlocks = 2;
+  static constexpr int kResidentBlocks = Channels <= 32 ? 2 : 1;
   struct Stage {
     BiasTile bias;
     Walked teams[kMostTeams];

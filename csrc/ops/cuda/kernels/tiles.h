@@ -28,13 +28,12 @@ struct Team {
 /// Calls `body` with the row and column of each vector of a tile that falls to this thread.
 template <int Rows, int Columns, int Size, typename Body>
 PLEAT_DEVICE void for_vectors(Team<Size> team, Body body) {
-  constexpr int kPerRow = Columns / kVectorSize;
-  constexpr int kRowsAtOnce = Size / kPerRow;
-  static_assert(Size % kPerRow == 0);
-  repeat<divide_up(Rows, kRowsAtOnce)>([&](int pass) {
-    const int row = static_cast<int>(team.rank / kPerRow) + pass * kRowsAtOnce;
-    if (Rows % kRowsAtOnce == 0 || row < Rows) {
-      body(row, static_cast<int>(team.rank % kPerRow) * kVectorSize);
+  constexpr unsigned kPerRow = Columns / kVectorSize;
+  constexpr int kVectors = Rows * kPerRow;
+  repeat<divide_up(kVectors, Size)>([&](int pass) {
+    const unsigned vector = team.rank + pass * Size;
+    if (kVectors % Size == 0 || vector < kVectors) {
+      body(static_cast<int>(vector / kPerRow), static_cast<int>(vector % kPerRow) * kVectorSize);
     }
   });
 }
