@@ -1,11 +1,11 @@
 #include "ops/cuda/attention.h"
 
 #include <cmath>
-#include <limits>
 
 #include <c10/core/DeviceGuard.h>
 
 #include "ops/cuda/backend.h"
+#include "ops/reference/backend.h"
 
 namespace pleat::ops::cuda {
 namespace {
@@ -13,19 +13,39 @@ namespace {
 /// With fewer logits than this in a line, nearly all of each tile would be padding.
 constexpr int64_t kFewestLogits = 256;
 
-constexpr int64_t kSoftmaxFloats = sizeof(kernels::Softmax) / sizeof(float);
-
-int64_t padded(int64_t count) {
-  return kernels::round_up(static_cast<int>(count), kernels::kAttentionTile);
+int64_t tiles_for(int64_t count) {
+  return kernels::divide_up(static_cast<int>(count), kernels::kAttentionTile);
 }
 
-/// `tensor` in the corner of a new one.
-Tensor pad(const Tensor& tensor, torch::IntArrayRef shape, torch::Dtype dtype, double fill) {
-  Tensor whole = at::empty(shape, tensor.options().dtype(dtype));
-  if (shape != tensor.sizes()) {
-    whole.fill_(fill);
+/// Room for `count` objects of a kernel's own type.
+template <typename T>
+Tensor allocate_objects(int64_t count, const Tensor& like) {
+  return allocate_floats({count, sizeof(T) / sizeof(float)}, like);
+}
+
+/// From [line, key] to kernels::MaskTile.
+Tensor tile_mask(const Tensor& key_mask, const Tensor& like) {
+  const Tensor mask = key_mask.to(like.device(), torch::kFloat32);
+  Tensor tiles = allocate_objects<kernels::MaskTile>(mask.size(0) * tiles_for(mask.size(1)), like);
+  launch(kernels::TileMask{.lines = static_cast<int>(mask.size(0)),
+                           .keys = static_cast<int>(mask.size(1)),
+                           .mask = mask.const_data_ptr<float>(),
+                           .line_stride = mask.stride(0),
+                           .key_stride = mask.stride(1),
+                           .tiles = static_cast<kernels::MaskTile*>(tiles.data_ptr())});
+  return tiles;
+}
+
+/// `bias` in bfloat16, with zeros up to whole tiles.
+Tensor tile_bias(const Tensor& bias) {
+  const std::array shape{bias.size(0), bias.size(1),
+                         tiles_for(bias.size(2)) * kernels::kAttentionTile,
+                         tiles_for(bias.size(3)) * kernels::kAttentionTile};
+  if (bias.sizes().equals(shape)) {
+    return vectorized(bias);
   }
-  whole.as_strided(tensor.sizes(), whole.strides()).copy_(tensor);
+  Tensor whole = at::zeros(shape, bias.options().dtype(torch::kBFloat16));
+  whole.as_strided(bias.sizes(), whole.strides()).copy_(bias);
   return whole;
 }
 
@@ -44,14 +64,16 @@ Attention prepare(const Attention& op) {
   Attention prepared{.query = vectorized(op.query),
                      .key = vectorized(op.key.expand(shape)),
                      .value = vectorized(op.value.expand(shape)),
-                     .key_mask = pad(op.key_mask.expand({lines, keys}), {lines, padded(keys)},
-                                     torch::kFloat32, -std::numeric_limits<double>::infinity())};
+                     .key_mask = tile_mask(op.key_mask.expand({lines, keys}), op.query)};
   if (op.bias.defined()) {
-    const int64_t biases = op.bias.size(0) == 1 ? 1 : lines;
-    prepared.bias = pad(op.bias.expand({biases, heads, queries, keys}),
-                        {biases, heads, padded(queries), padded(keys)}, torch::kBFloat16, 0);
+    prepared.bias = tile_bias(op.bias.expand({-1, heads, queries, keys}));
   }
   return prepared;
+}
+
+bool suits_attention(const Tensor& query, const Tensor& key, const Tensor& value) {
+  return suits_kernels(query) && suits_kernels(key) && suits_kernels(value) &&
+         is_head_width(query.size(3)) && value.size(3) == query.size(3);
 }
 
 struct AttentionFunction : Function<AttentionFunction> {
@@ -83,8 +105,8 @@ bool is_head_width(int64_t channels) {
 AttentionPass::AttentionPass(const Attention& op, const Tensor& output)
     : op_(prepare(op)),
       output_(output),
-      softmax_(allocate_floats(
-          {output.size(0), output.size(2), padded(output.size(1)), kSoftmaxFloats}, output)) {
+      softmax_(allocate_objects<kernels::SoftmaxTile>(
+          output.size(0) * output.size(2) * tiles_for(output.size(1)), output)) {
   launch(arguments());
 }
 
@@ -100,15 +122,15 @@ variable_list AttentionPass::tensors() const {
 kernels::Attention AttentionPass::arguments() const {
   return {.lines = static_cast<int>(output_.size(0)),
           .heads = static_cast<int>(output_.size(2)),
+          .biases = op_.bias.defined() ? static_cast<int>(op_.bias.size(0)) : 1,
           .query = heads_of(op_.query),
           .key = heads_of(op_.key),
           .value = heads_of(op_.value),
           .output = heads_of(output_),
           .bias = op_.bias.defined() ? heads_of(op_.bias.transpose(1, 2)) : kernels::Heads{},
-          .key_mask = floats(op_.key_mask, output_.size(0) * padded(op_.key.size(1))),
-          .masked_logit = kMaskedLogit,
+          .mask = static_cast<const kernels::MaskTile*>(op_.key_mask.const_data_ptr()),
           .scale = static_cast<float>(1 / std::sqrt(output_.size(3))),
-          .softmax = static_cast<kernels::Softmax*>(softmax_.data_ptr())};
+          .softmax = static_cast<kernels::SoftmaxTile*>(softmax_.data_ptr())};
 }
 
 Tensor AttentionPass::backward(const Tensor& output_gradient, const AttentionGradients& gradients,
@@ -123,20 +145,19 @@ Tensor AttentionPass::backward(const Tensor& output_gradient, const AttentionGra
     return {};
   }
   const Tensor& bias = op_.bias;
-  const int lines = task.forward.lines;
-  const bool shared = bias.size(0) == 1;
-  task.bias_groups = shared ? kernels::shared_bias_groups(lines, bias.numel()) : lines;
+  const int biases = task.forward.biases;
+  const int each = kernels::groups_per_bias(task.forward.lines / biases, bias.numel());
+  task.bias_groups = each * biases;
   const Tensor groups =
-      allocate_floats({task.bias_groups, bias.size(1), bias.size(2), bias.size(3)}, bias);
+      allocate_floats({each, biases, bias.size(1), bias.size(2), bias.size(3)}, bias);
   task.bias_gradient = groups.data_ptr<float>();
   launch(task);
-  const Tensor unpadded = groups.narrow(2, 0, output_.size(1)).narrow(3, 0, op_.key.size(1));
-  return shared ? unpadded.sum(0, /*keepdim=*/true) : unpadded;
+  const Tensor unpadded = groups.narrow(3, 0, output_.size(1)).narrow(4, 0, op_.key.size(1));
+  return each > 1 ? unpadded.sum(0) : unpadded[0];
 }
 
 bool supports(const Attention& op) {
-  return suits_kernels(op.query) && suits_kernels(op.key) && suits_kernels(op.value) &&
-         is_head_width(op.query.size(3)) && op.value.size(3) == op.query.size(3) &&
+  return suits_attention(op.query, op.key, op.value) &&
          op.query.size(1) * op.key.size(1) >= kFewestLogits;
 }
 
@@ -144,6 +165,21 @@ Tensor run(const Attention& op) {
   const c10::DeviceGuard guard(op.query.device());
   const OptionalTensor bias = op.bias.defined() ? OptionalTensor(op.bias) : std::nullopt;
   return AttentionFunction::apply(op.query, op.key, op.value, bias, op.key_mask);
+}
+
+bool supports(const WindowAttention& op) {
+  return suits_attention(op.query, op.key, op.value) &&
+         op.bias.size(2) * op.bias.size(3) >= kFewestLogits;
+}
+
+/// The windows of all samples are the lines of one call.
+Tensor run(const WindowAttention& op) {
+  const c10::DeviceGuard guard(op.query.device());
+  const auto [query, key, value] = reference::cut_windows(op);
+  const Tensor attended =
+      AttentionFunction::apply(query.flatten(0, 1), key.flatten(0, 1), value.flatten(0, 1),
+                               OptionalTensor(op.bias), op.key_mask.repeat({query.size(0), 1}));
+  return attended.view(query.sizes()).flatten(1, 2).narrow(1, 0, op.query.size(1));
 }
 
 }  // namespace pleat::ops::cuda

@@ -18,7 +18,8 @@ struct AttentionGradients {
 /// One call of the attention kernels, outside autograd, and what its backward pass needs.
 class AttentionPass {
  public:
-  /// Writes the result to `output`, which has the shape of the queries.
+  /// Writes the result to `output`, which has the shape of the queries. Any number of biases
+  /// that divides that of the lines is taken in turn.
   AttentionPass(const Attention& op, const Tensor& output);
 
   /// From the first tensors of `saved`, which `tensors` gave.
@@ -32,7 +33,7 @@ class AttentionPass {
  private:
   kernels::Attention arguments() const;
 
-  Attention op_;  ///< With the bias and the mask padded to whole tiles
+  Attention op_;  ///< With the bias and the mask in tiles
   Tensor output_;
   Tensor softmax_;
 };

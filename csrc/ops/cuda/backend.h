@@ -18,6 +18,7 @@ bool supports(const Linear& op);
 bool supports(const OuterProductMean& op);
 bool supports(const Transition& op);
 bool supports(const TriangleMultiplication& op);
+bool supports(const WindowAttention& op);
 
 Tensor run(const Attention& op);
 Tensor run(const AxialAttention& op);
@@ -26,5 +27,6 @@ Tensor run(const Linear& op);
 Tensor run(const OuterProductMean& op);
 Tensor run(const Transition& op);
 Tensor run(const TriangleMultiplication& op);
+Tensor run(const WindowAttention& op);
 
 }  // namespace pleat::ops::cuda

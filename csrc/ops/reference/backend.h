@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "ops/operations.h"
 
@@ -31,6 +32,8 @@ inline Tensor run(const SmoothLddt& op) { return run_in_parts(op, int64_t{1} << 
 Tensor run(const Transition& op, Kernels parts);
 Tensor run(const TriangleMultiplication& op, Kernels parts);
 Tensor run(const WindowAttention& op, Kernels parts);
+/// The queries, keys and values, each as [sample, window, atom, head, channel].
+std::array<Tensor, 3> cut_windows(const WindowAttention& op);
 
 /// How many items of `each` elements make a part of at most `most`; one at the least.
 inline int64_t part_size(int64_t most, int64_t each) {

@@ -84,7 +84,8 @@ void expect_exact_attention(const Attention& op, const Tensor& upstream) {
 
 // Cases whose names end in a width of no whole vectors would test only LibTorch's own bfloat16.
 TEST_F(CudaKernels, TheDoctorsCasesReachEveryKernelAndMatchTheReference) {
-  const std::regex fused("(attention|axial|dropout|triangle|linear|outer|transition)_.*?([0-9]*)");
+  const std::regex fused(
+      "(attention|axial|dropout|triangle|linear|outer|window|transition)_.*?([0-9]*)");
   for (const KernelCheck& check : kernel_checks()) {
     std::smatch parts;
     if (std::regex_match(check.name, parts, fused) && std::stoi("0" + parts.str(2)) % 8 == 0) {

@@ -211,8 +211,8 @@ std::list<KernelRecord>& kernel_records() {
 
 void emulate(const Launch& launch) {
   if (launch.blocks < 1 || launch.blocks > std::numeric_limits<int>::max() || launch.threads < 1 ||
-      launch.threads % kWarpSize != 0 || launch.threads > launch.thread_limit ||
-      launch.thread_limit > kMostThreads || launch.shared_bytes > kSharedMemoryLimit) {
+      launch.threads % kWarpSize != 0 || launch.threads > kMostThreads ||
+      launch.shared_bytes > kSharedMemoryLimit) {
     throw KernelFault(fmt::format("cannot launch {} blocks of {} threads and {} bytes",
                                   launch.blocks, launch.threads, launch.shared_bytes));
   }
@@ -223,7 +223,7 @@ void emulate(const Launch& launch) {
   std::iota(order.begin(), order.end(), 0);
   block.random.shuffle(order);
   for (const int index : order) {
-    emulated::position = {.threads = launch.threads, .block = index};
+    emulated::position = {.block = index};
     run_block(launch);
   }
 }
@@ -267,9 +267,8 @@ void copy_async(void* shared, const void* global, bool present) {
   require_shared(shared);
   require_aligned(global, kCopyBytes);
   Copy& copy = running().copies.emplace_back(Copy{shared});
-  std::memcpy(copy.bytes.data(), global, kCopyBytes);  // The address must be good in any case.
-  if (!present) {
-    copy.bytes = {};
+  if (present) {
+    std::memcpy(copy.bytes.data(), global, kCopyBytes);
   }
   std::memset(shared, kPoison, kCopyBytes);
 }

@@ -25,7 +25,6 @@ class KernelFault : public std::logic_error {
 struct Launch {
   int64_t blocks;
   int threads;
-  int thread_limit;
   size_t shared_bytes;
   std::function<void(void* shared)> thread;
 };
@@ -43,7 +42,6 @@ namespace emulated {
 
 struct Position {
   int thread;
-  int threads;
   int block;
 };
 
@@ -67,7 +65,6 @@ namespace pleat::ops::cuda::kernels {
 namespace emulated = testing::emulated;
 
 inline int thread_index() { return emulated::position.thread; }
-inline int thread_count() { return emulated::position.threads; }
 inline int block_index() { return emulated::position.block; }
 inline void sync_block() { emulated::sync_block(); }
 inline void sync_warp() { emulated::sync_warp(); }
@@ -113,10 +110,11 @@ inline void write(void* address, T value) {
 }
 
 template <typename Kernel>
-void launch_kernel(const Kernel& kernel, int64_t blocks, int threads) {
+void launch_kernel(const Kernel& kernel, int64_t blocks) {
   using Shared = typename Kernel::Shared;
+  static_assert(Kernel::kResidentBlocks * Kernel::kThreads <= 1536, "more than sm_86 can hold");
   testing::was_launched<Kernel> = true;
-  testing::emulate({blocks, threads, Kernel::kThreads, sizeof(Shared),
+  testing::emulate({blocks, Kernel::kThreads, sizeof(Shared),
                     [&](void* shared) { kernel(*static_cast<Shared*>(shared)); }});
 }
 

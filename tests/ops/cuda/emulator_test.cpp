@@ -21,7 +21,7 @@ using ::testing::ThrowsMessage;
 
 template <typename Shared>
 void run_block(int warps, const std::function<void(Shared&)>& thread) {
-  emulate({1, warps * kWarpSize, warps * kWarpSize, sizeof(Shared),
+  emulate({1, warps * kWarpSize, sizeof(Shared),
            [&](void* shared) { thread(*static_cast<Shared*>(shared)); }});
 }
 
@@ -158,8 +158,8 @@ TEST(Emulator, RefusesABarrierThatNotAllThreadsReach) {
 
 TEST(Emulator, RefusesALaunchThatACardWould) {
   for (const Launch& launch :
-       {Launch{0, 32, 32, 16}, Launch{int64_t{1} << 31, 32, 32, 16}, Launch{1, 64, 32, 16},
-        Launch{1, 2048, 2048, 16}, Launch{1, 32, 32, kSharedMemoryLimit + 1}}) {
+       {Launch{0, 32, 16}, Launch{int64_t{1} << 31, 32, 16}, Launch{1, 48, 16}, Launch{1, 2048, 16},
+        Launch{1, 32, kSharedMemoryLimit + 1}}) {
     EXPECT_THAT([&] { emulate(launch); }, FaultsWith("cannot launch"));
   }
 }

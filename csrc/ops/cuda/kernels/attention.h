@@ -22,26 +22,41 @@ struct Heads {
   }
 };
 
-/// What the backward pass needs to know of one query's softmax. The first two are not added into a
-/// log-sum-exp, because the maximum of a fully masked row would swallow the other.
-struct alignas(16) Softmax {
-  float maximum;
-  float log2_sum;       ///< Of exp(logit - maximum)
-  float mean_gradient;  ///< Σ probability × its gradient, which the backward pass fills in
+/// What the backward pass needs to know of the softmax of a tile of queries.
+struct alignas(16) SoftmaxTile {
+  float log2_sum[kAttentionTile];  ///< Of exp(logit)
+  /// -Σ probability × its gradient, which the backward pass fills in
+  float gradient_offset[kAttentionTile];
+};
+
+/// The mask of a tile of one line's keys. A line whose keys are all masked has equal logits, so it
+/// is marked as dead, and only its padding is hidden.
+struct alignas(16) MaskTile {
+  float addend[kAttentionTile];  ///< 0, or -∞ for a hidden key
+  bool alive;
+};
+
+struct TileMask {
+  int lines;
+  int keys;
+  const float* mask;  ///< [line, key]
+  int64_t line_stride;
+  int64_t key_stride;
+  MaskTile* tiles;  ///< [line, tile]
 };
 
 struct Attention {
   int lines;
   int heads;
+  int biases;  ///< Line l has the bias l % biases; 1 without a bias
   Heads query;
   Heads key;
   Heads value;
   Heads output;
-  Heads bias;             ///< [line, padded query, head, padded key]; may be absent
-  const float* key_mask;  ///< [line, padded key]: 1, 0, or -∞ in the padding
-  float masked_logit;
+  Heads bias;            ///< [bias, padded query, head, padded key]; may be absent
+  const MaskTile* mask;  ///< [line, tile]
   float scale;
-  Softmax* softmax;  ///< [line, head, padded query]
+  SoftmaxTile* softmax;  ///< [line, head, tile]
 };
 
 struct AttentionBackward {
@@ -52,17 +67,18 @@ struct AttentionBackward {
   Heads value_gradient;
   /// [group, head, padded query, padded key], or null. Line l counts towards group l % bias_groups.
   float* bias_gradient;
-  int bias_groups;
+  int bias_groups;  ///< A multiple of forward.biases
 };
 
-/// Into how many groups to divide the lines that share a bias of `elements` padded elements, so
-/// that there are blocks enough for a large card and each has a few lines.
-constexpr int shared_bias_groups(int lines, int64_t elements) {
-  constexpr int64_t kBlocks = 1024;
+/// Into how many groups to divide the lines that share each bias, so that there are blocks enough
+/// for a large card and each has a few lines. All biases have `elements` padded elements together.
+constexpr int groups_per_bias(int sharers, int64_t elements) {
+  constexpr int64_t kBlocks = 768;
   const int64_t tiles = elements / kAttentionTile / kAttentionTile;
-  return static_cast<int>(std::clamp<int64_t>(kBlocks / tiles, 1, divide_up(lines, 4)));
+  return static_cast<int>(std::clamp<int64_t>(kBlocks / tiles, 1, divide_up(sharers, 4)));
 }
 
+void launch(const TileMask& arguments);
 void launch(const Attention& arguments);
 void launch(const AttentionBackward& arguments);
 

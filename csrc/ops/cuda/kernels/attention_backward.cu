@@ -9,49 +9,44 @@ namespace {
 
 /// A tile is worked through in slices of this many columns, which saves registers.
 constexpr int kSlice = 16;
-
-PLEAT_DEVICE float probability(float logit, const Softmax& softmax) {
-  return fast_exp2((logit - softmax.maximum) * kLog2E - softmax.log2_sum);
-}
-
-/// A masked key has weight in a fully masked row, but its logit is a constant.
-PLEAT_DEVICE float logit_gradient(float probability, float probability_gradient, float mask,
-                                  const Softmax& softmax) {
-  return mask > 0 ? probability * (probability_gradient - softmax.mean_gradient) : 0;
-}
+constexpr int kSlices = kTile / kSlice;
 
 template <int Channels>
-struct QueryTiles {
-  Tile<kTile, Channels> query;
-  Tile<kTile, Channels> output_gradient;
-  Softmax softmax[kTile];
+using QueryTiles = Tiles<Channels, SoftmaxTile>;
 
-  PLEAT_DEVICE void fetch_at(const AttentionBackward& task, int line, int head, int tile) {
-    fetch(query, task.forward.query.of(line, head).from(tile * kTile, 0), own_team());
-    fetch(output_gradient, task.output_gradient.of(line, head).from(tile * kTile, 0), own_team());
-    fetch(softmax, softmax_at(task.forward, line, head, tile), own_team());
-  }
-};
+template <int Channels>
+PLEAT_DEVICE TilesFeed<Channels, SoftmaxTile> feed_queries(const AttentionBackward& task, int line,
+                                                           int head, int tile) {
+  return {task.forward.query.of(line, head).from(tile * kTile, 0),
+          task.output_gradient.of(line, head).from(tile * kTile, 0),
+          softmax_at(task.forward, line, head, tile)};
+}
+
+PLEAT_DEVICE float probability(float product, float factor, float bias, float log2_sum) {
+  return fast_exp2((product * factor + bias) * kLog2E - log2_sum);
+}
+
+/// The index in a tile's strip of a slice's value.
+PLEAT_DEVICE int in_tile(int slice, int index) { return slice * kSlice / 2 + index; }
 
 /// A warp's 16 queries.
 template <int Channels>
 struct QueryStrip {
   Operand<Channels> query;
   Operand<Channels> output_gradient;
-  Softmax softmax[2];
+  float log2_sum[2];
+  float gradient_offset[2];
 
-  /// The gradient of their logits for the slice of keys that starts at `first`.
-  PLEAT_DEVICE Strip<kSlice> differentiate(const Attention& task, const KeyTiles<Channels>& keys,
-                                           int first, const Operand<kSlice>& bias) const {
-    Strip<kSlice> products;
-    Strip<kSlice> gradient;
-    multiply<As::kTransposed>(products, query, keys.key, first);
-    multiply<As::kTransposed>(gradient, output_gradient, keys.value, first);
+  /// The gradient of their logits for a slice of the keys.
+  PLEAT_DEVICE Strip<kSlice> differentiate(const KeyTiles<Channels>& keys, int slice, float factor,
+                                           const Operand<kTile>& bias) const {
+    const Strip<kSlice> products = masked_products<kSlice>(query, keys, slice * kSlice);
+    Strip<kSlice> gradient =
+        make_strip<kSlice>([&](int index) { return gradient_offset[half_of(index)]; });
+    multiply<As::kTransposed>(gradient, output_gradient, keys.second, slice * kSlice);
     for_values<kSlice>([&](int index) {
-      const float mask = keys.mask[first + column_of(index)];
-      const Softmax& row = softmax[half_of(index)];
-      const float weight = probability(logit(task, products[index], bias[index], mask), row);
-      gradient[index] = logit_gradient(weight, gradient[index], mask, row);
+      gradient[index] *= probability(products[index], factor, bias[in_tile(slice, index)],
+                                     log2_sum[half_of(index)]);
     });
     return gradient;
   }
@@ -66,7 +61,7 @@ template <int Channels>
 struct QueryGradientKernel : TeamKernel<Channels, KeyTiles<Channels>> {
   AttentionBackward task;
 
-  /// Loads the warp's queries, and completes their Softmax for all three passes.
+  /// Loads the warp's queries, and completes their SoftmaxTile for all three passes.
   PLEAT_DEVICE QueryStrip<Channels> prepare(const Place& place) const {
     QueryStrip<Channels> own{load<Channels>(place.strip(task.forward.query)),
                              load<Channels>(place.strip(task.output_gradient))};
@@ -75,12 +70,13 @@ struct QueryGradientKernel : TeamKernel<Channels, KeyTiles<Channels>> {
     for_values<Channels>(
         [&](int index) { sums[half_of(index)] += output[index] * own.output_gradient[index]; });
 
-    Softmax* strip = softmax_at(task.forward, place.line, place.head, place.tile) + strip_in_tile();
+    SoftmaxTile& saved = *softmax_at(task.forward, place.line, place.head, place.tile);
     repeat<2>([&](int half) {
-      Softmax& saved = strip[row_in_half(half)];
-      own.softmax[half] = {saved.maximum, saved.log2_sum, sum_row(sums[half])};
+      const int row = strip_in_tile() + row_in_half(half);
+      own.log2_sum[half] = saved.log2_sum[row];
+      own.gradient_offset[half] = -sum_row(sums[half]);
       if (lane_index() % 4 == 0) {
-        saved.mean_gradient = own.softmax[half].mean_gradient;
+        saved.gradient_offset[row] = own.gradient_offset[half];
       }
     });
     return own;
@@ -88,18 +84,19 @@ struct QueryGradientKernel : TeamKernel<Channels, KeyTiles<Channels>> {
 
   PLEAT_DEVICE void operator()(typename QueryGradientKernel::Shared& shared) const {
     const Attention& forward = task.forward;
-    const Place place(forward.heads, tiles_of(forward.query));
+    const Place place(forward, forward.query);
+    const Logits line(forward, *mask_at(forward, place.line, 0));
     const QueryStrip<Channels> own = prepare(place);
     Strip<Channels> gradient;
-    const auto add = [&](const KeyTiles<Channels>& keys, const BiasTile& bias) {
-      for (int first = 0; first < kTile; first += kSlice) {
-        const Strip<kSlice> logits =
-            own.differentiate(forward, keys, first, bias.strip<kSlice>(forward, first));
-        multiply<As::kStored>(gradient, narrow(logits), keys.key, first);
-      }
+    const auto add = [&](const KeyTiles<Channels>& keys, const Operand<kTile>& bias) {
+      repeat<kSlices>([&](int slice) {
+        const Strip<kSlice> logits = own.differentiate(keys, slice, line.factor(), bias);
+        multiply<As::kStored>(gradient, narrow(logits), keys.first, slice * kSlice);
+      });
     };
-    walk_keys(shared.stages, forward, place, add);
-    store(scaled(gradient, forward.scale), place.strip(task.query_gradient),
+    walk<As::kStored>(shared.stages, forward, place, line,
+                      feed_keys<Channels>(forward, place.line, place.head, 0), add);
+    store(scaled(gradient, line.scale), place.strip(task.query_gradient),
           shared.staging[warp_index()]);
   }
 };
@@ -109,56 +106,50 @@ template <int Channels>
 struct KeyStrip {
   Operand<Channels> key;
   Operand<Channels> value;
-  float mask[2];
+  float addend[2];
   Strip<Channels> key_gradient;
   Strip<Channels> value_gradient;
 
-  /// Adds what the slice of queries that starts at `first` contributes.
-  PLEAT_DEVICE void add(const Attention& task, const QueryTiles<Channels>& queries, int first,
-                        const Operand<kSlice>& bias) {
-    Strip<kSlice> weights;
-    Strip<kSlice> gradient;
-    multiply<As::kTransposed>(weights, key, queries.query, first);
-    multiply<As::kTransposed>(gradient, value, queries.output_gradient, first);
+  /// Adds what a slice of the queries contributes.
+  PLEAT_DEVICE void add(const QueryTiles<Channels>& queries, int slice, float factor,
+                        const Operand<kTile>& bias) {
+    const int first = slice * kSlice;
+    const SoftmaxTile& softmax = queries.notes;
+    Strip<kSlice> weights = make_strip<kSlice>([&](int index) { return addend[half_of(index)]; });
+    Strip<kSlice> gradient = make_strip<kSlice>(
+        [&](int index) { return softmax.gradient_offset[first + column_of(index)]; });
+    multiply<As::kTransposed>(weights, key, queries.first, first);
+    multiply<As::kTransposed>(gradient, value, queries.second, first);
     for_values<kSlice>([&](int index) {
-      const float kept = mask[half_of(index)];
-      const Softmax softmax = queries.softmax[first + column_of(index)];
-      weights[index] = probability(logit(task, weights[index], bias[index], kept), softmax);
-      gradient[index] = logit_gradient(weights[index], gradient[index], kept, softmax);
+      weights[index] = probability(weights[index], factor, bias[in_tile(slice, index)],
+                                   softmax.log2_sum[first + column_of(index)]);
+      gradient[index] *= weights[index];
     });
-    multiply<As::kStored>(value_gradient, narrow(weights), queries.output_gradient, first);
-    multiply<As::kStored>(key_gradient, narrow(gradient), queries.query, first);
+    multiply<As::kStored>(value_gradient, narrow(weights), queries.second, first);
+    multiply<As::kStored>(key_gradient, narrow(gradient), queries.first, first);
   }
 };
 
 template <int Channels>
 struct KeyGradientKernel : TeamKernel<Channels, QueryTiles<Channels>> {
-  using Stage = typename KeyGradientKernel::TeamKernel::Stage;
-
   AttentionBackward task;
 
   PLEAT_DEVICE void operator()(typename KeyGradientKernel::Shared& shared) const {
     const Attention& forward = task.forward;
-    const Place place(forward.heads, tiles_of(forward.key));
-    const float* mask = key_mask_at(forward, place.line, place.tile) + strip_in_tile();
+    const Place place(forward, forward.key);
+    const MaskTile& mask = *mask_at(forward, place.line, place.tile);
+    const Logits line(forward, mask);
+    const float* addend = mask.addend + strip_in_tile();
     KeyStrip<Channels> own{load<Channels>(place.strip(forward.key)),
                            load<Channels>(place.strip(forward.value)),
-                           {mask[row_in_half(0)], mask[row_in_half(1)]}};
-    pipeline(
-        shared.stages, tiles_of(forward.query),
-        [&](Stage& stage, int tile) {
-          stage.bias.fetch_at(forward, place, tile, place.tile);
-          stage.teams[team_index()].fetch_at(task, place.line, place.head, tile);
-        },
-        [&](const Stage& stage, int) {
-          const BiasTile& bias = stage.bias;
-          for (int first = 0; first < kTile; first += kSlice) {
-            own.add(forward, stage.teams[team_index()], first,
-                    bias.strip<kSlice, As::kTransposed>(forward, first));
-          }
-        });
+                           {addend[row_in_half(0)], addend[row_in_half(1)]}};
+    const auto add = [&](const QueryTiles<Channels>& queries, const Operand<kTile>& bias) {
+      repeat<kSlices>([&](int slice) { own.add(queries, slice, line.factor(), bias); });
+    };
+    walk<As::kTransposed>(shared.stages, forward, place, line,
+                          feed_queries<Channels>(task, place.line, place.head, 0), add);
     auto& staging = shared.staging[warp_index()];
-    store(scaled(own.key_gradient, forward.scale), place.strip(task.key_gradient), staging);
+    store(scaled(own.key_gradient, line.scale), place.strip(task.key_gradient), staging);
     store(narrow(own.value_gradient), place.strip(task.value_gradient), staging);
   }
 };
@@ -168,7 +159,6 @@ template <int Channels>
 struct BiasGradientKernel {
   static constexpr int kThreads = kTeamThreads;
   static constexpr int kResidentBlocks = Channels <= 32 ? 3 : 2;
-  static constexpr int kSlices = kTile / kSlice;
   struct Stage {
     QueryTiles<Channels> queries;
     KeyTiles<Channels> keys;
@@ -180,52 +170,58 @@ struct BiasGradientKernel {
   AttentionBackward task;
 
   PLEAT_DEVICE static QueryStrip<Channels> strip_of(const QueryTiles<Channels>& tiles) {
-    const int row = strip_in_tile();
-    return {load<Channels>(tiles.query, row, 0),
-            load<Channels>(tiles.output_gradient, row, 0),
-            {tiles.softmax[row + row_in_half(0)], tiles.softmax[row + row_in_half(1)]}};
+    QueryStrip<Channels> own{load<Channels>(tiles.first, strip_in_tile(), 0),
+                             load<Channels>(tiles.second, strip_in_tile(), 0)};
+    repeat<2>([&](int half) {
+      const int row = strip_in_tile() + row_in_half(half);
+      own.log2_sum[half] = tiles.notes.log2_sum[row];
+      own.gradient_offset[half] = tiles.notes.gradient_offset[row];
+    });
+    return own;
   }
 
   PLEAT_DEVICE void operator()(Shared& shared) const {
     const Attention& forward = task.forward;
+    const int query_tiles = tiles_of(forward.query);
     const int key_tiles = tiles_of(forward.key);
-    const int tiles = tiles_of(forward.query) * key_tiles;
-    const Place place(forward.heads, tiles);
-    const int group = place.line;
-    const int query_tile = place.tile / key_tiles;
-    const int key_tile = place.tile % key_tiles;
+    const Digits<4> block({key_tiles, query_tiles, forward.heads});
+    const auto [key_tile, query_tile, head, group] = block.values;
     const int row = query_tile * kTile + strip_in_tile();
     const int column = key_tile * kTile;
 
-    const Matrix biases = forward.bias.of(group, place.head);
-    Operand<kSlice> bias[kSlices];
-    Strip<kSlice> sums[kSlices];
-    repeat<kSlices>([&](int slice) {
-      bias[slice] = load<kSlice>(biases.part<kStripRows, kSlice>(row, column + slice * kSlice));
-    });
+    const Matrix biases = forward.bias.of(group % forward.biases, head);
+    const Operand<kTile> bias = load<kTile>(biases.part<kStripRows, kTile>(row, column));
+    auto queries = feed_queries<Channels>(task, group, head, query_tile);
+    auto keys = feed_keys<Channels>(forward, group, head, key_tile);
+    Strip<kTile> sums;
     pipeline(
         shared.stages, divide_up(forward.lines - group, task.bias_groups),
-        [&](Stage& stage, int step) {
-          const int line = group + step * task.bias_groups;
-          stage.queries.fetch_at(task, line, place.head, query_tile);
-          stage.keys.fetch_at(forward, line, place.head, key_tile);
+        [&](Stage& stage, int) {
+          const int64_t lines = task.bias_groups;
+          queries.fill(stage.queries);
+          queries.move_by(lines * forward.query.line_stride,
+                          lines * task.output_gradient.line_stride,
+                          lines * forward.heads * query_tiles);
+          keys.fill(stage.keys);
+          keys.move_by(lines * forward.key.line_stride, lines * forward.value.line_stride,
+                       lines * key_tiles);
         },
         [&](const Stage& stage, int) {
+          if (!stage.keys.notes.alive) {
+            return;
+          }
           const QueryStrip<Channels> own = strip_of(stage.queries);
           repeat<kSlices>([&](int slice) {
             const Strip<kSlice> gradient =
-                own.differentiate(forward, stage.keys, slice * kSlice, bias[slice]);
-            for_values<kSlice>([&](int index) { sums[slice][index] += gradient[index]; });
+                own.differentiate(stage.keys, slice, forward.scale, bias);
+            for_values<kSlice>([&](int index) { sums[in_tile(slice, index)] += gradient[index]; });
           });
         });
 
-    const int64_t first_row = (int64_t{group} * forward.heads + place.head) * biases.rows + row;
-    repeat<kSlices>([&](int slice) {
-      const int first_column = column + slice * kSlice;
-      float* target = task.bias_gradient + first_row * biases.columns + first_column;
-      for_values<kSlice>([&](int index) {
-        target[row_of(index) * biases.columns + column_of(index)] = sums[slice][index];
-      });
+    const int64_t first_row = (int64_t{group} * forward.heads + head) * biases.rows + row;
+    float* target = task.bias_gradient + first_row * biases.columns + column;
+    for_values<kTile>([&](int index) {
+      target[row_of(index) * biases.columns + column_of(index)] = sums[index];
     });
   }
 };

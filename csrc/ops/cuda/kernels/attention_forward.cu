@@ -10,30 +10,32 @@ namespace {
 /// The state of a warp's 16 queries after the keys seen so far.
 template <int Channels>
 struct RunningSoftmax {
-  float maximum[2] = {-FLT_MAX, -FLT_MAX};
-  float sum[2] = {};  ///< This lane's share
+  float maximum[2] = {-FLT_MAX, -FLT_MAX};  ///< Times log₂ e
+  Strip<8> sums;                            ///< Of the weights, in every column
   Strip<Channels> output;
 
-  /// Takes in a tile of logits, and returns their weights on the scale of `sum` and `output`.
-  PLEAT_DEVICE Operand<kTile> weigh(Strip<kTile>& logits) {
-    float raised[2] = {maximum[0], maximum[1]};
-    for_values<kTile>(
-        [&](int index) { raised[half_of(index)] = fmaxf(raised[half_of(index)], logits[index]); });
+  /// Takes in a tile of logits, and returns their weights on the scale of `sums` and `output`.
+  PLEAT_DEVICE Operand<kTile> weigh(const Strip<kTile>& logits) {
+    float largest[2] = {-FLT_MAX, -FLT_MAX};
+    for_values<kTile>([&](int index) {
+      largest[half_of(index)] = fmaxf(largest[half_of(index)], logits[index]);
+    });
 
     float decay[2];
     repeat<2>([&](int half) {
-      raised[half] = maximize_row(raised[half]);
-      decay[half] = fast_exp2((maximum[half] - raised[half]) * kLog2E);
-      maximum[half] = raised[half];
-      sum[half] *= decay[half];
+      const float raised = fmaxf(maximum[half], maximize_row(largest[half]) * kLog2E);
+      decay[half] = fast_exp2(maximum[half] - raised);
+      maximum[half] = raised;
     });
+    for_values<8>([&](int index) { sums[index] *= decay[half_of(index)]; });
     for_values<Channels>([&](int index) { output[index] *= decay[half_of(index)]; });
 
-    for_values<kTile>([&](int index) {
-      logits[index] = fast_exp2((logits[index] - maximum[half_of(index)]) * kLog2E);
-      sum[half_of(index)] += logits[index];
-    });
-    return narrow(logits);
+    const Operand<kTile> weights = make_operand<kTile>(
+        [&](int index) { return fast_exp2(logits[index] * kLog2E - maximum[half_of(index)]); });
+    const Pair ones[2] = {pack(1, 1), pack(1, 1)};  // The tensor cores have time to spare.
+    repeat<kTile / 16>(
+        [&](int square) { multiply_accumulate(sums.values, &weights.pairs[4 * square], ones); });
+    return weights;
   }
 };
 
@@ -42,29 +44,28 @@ struct AttendKernel : TeamKernel<Channels, KeyTiles<Channels>> {
   Attention task;
 
   PLEAT_DEVICE void operator()(typename AttendKernel::Shared& shared) const {
-    const Place place(task.heads, tiles_of(task.query));
+    const Place place(task, task.query);
     const Operand<Channels> query = load<Channels>(place.strip(task.query));
+    const Logits line(task, *mask_at(task, place.line, 0));
     RunningSoftmax<Channels> state;
 
-    walk_keys(
-        shared.stages, task, place, [&](const KeyTiles<Channels>& keys, const BiasTile& tile) {
-          Strip<kTile> logits;
-          multiply<As::kTransposed>(logits, query, keys.key);
-          const Operand<kTile> bias = tile.strip<kTile>(task, 0);
-          for_values<kTile>([&](int index) {
-            logits[index] = logit(task, logits[index], bias[index], keys.mask[column_of(index)]);
-          });
-          const Operand<kTile> weights = state.weigh(logits);
-          multiply<As::kStored>(state.output, weights, keys.value);
-        });
+    const auto add = [&](const KeyTiles<Channels>& keys, const Operand<kTile>& bias) {
+      Strip<kTile> logits = masked_products<kTile>(query, keys, 0);
+      for_values<kTile>(
+          [&](int index) { logits[index] = logits[index] * line.factor() + bias[index]; });
+      const Operand<kTile> weights = state.weigh(logits);
+      multiply<As::kStored>(state.output, weights, keys.second);
+    };
+    walk<As::kStored>(shared.stages, task, place, line,
+                      feed_keys<Channels>(task, place.line, place.head, 0), add);
 
-    Softmax* saved = softmax_at(task, place.line, place.head, place.tile) + strip_in_tile();
+    float* saved = softmax_at(task, place.line, place.head, place.tile)->log2_sum + strip_in_tile();
     float factor[2];
     repeat<2>([&](int half) {
-      const float sum = sum_row(state.sum[half]);
+      const float sum = state.sums[2 * half];
       factor[half] = fast_reciprocal(sum);
       if (lane_index() % 4 == 0) {
-        saved[row_in_half(half)] = {state.maximum[half], log2f(sum), 0};
+        saved[row_in_half(half)] = state.maximum[half] + log2f(sum);
       }
     });
     for_values<Channels>([&](int index) { state.output[index] *= factor[half_of(index)]; });

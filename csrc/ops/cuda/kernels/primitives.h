@@ -23,7 +23,6 @@ struct alignas(16) Pairs {
 
 /// Grids and blocks have one dimension.
 PLEAT_DEVICE int thread_index();
-PLEAT_DEVICE int thread_count();
 PLEAT_DEVICE int block_index();
 
 PLEAT_DEVICE void sync_block();
@@ -32,7 +31,8 @@ PLEAT_DEVICE void sync_warp();
 /// The `value` of the lane whose index is this one's xor `distance`. The whole warp must call it.
 PLEAT_DEVICE float shuffle_xor(float value, int distance);
 
-/// Starts to copy 16 bytes from global to shared memory, or to write zeros unless `present`.
+/// Starts to copy 16 bytes from global to shared memory, or unless `present` to write zeros and
+/// read nothing.
 PLEAT_DEVICE void copy_async(void* shared, const void* global, bool present);
 /// Waits for this thread's copies. Other threads see them after a barrier.
 PLEAT_DEVICE void wait_for_copies();
@@ -73,10 +73,11 @@ PLEAT_DEVICE void repeat(Body body) {
 
 /// Runs a kernel on the current stream. A kernel is a struct of its arguments with
 /// - `Shared`, its shared memory, and `operator()(Shared&)`, the code of one thread;
-/// - `kThreads`, its largest block, and `kResidentBlocks`, the blocks that one multiprocessor's
+/// - `kThreads`, the size of its blocks, and `kResidentBlocks`, the blocks that one
+/// multiprocessor's
 ///   registers should hold.
 template <typename Kernel>
-void launch_kernel(const Kernel& kernel, int64_t blocks, int threads = Kernel::kThreads);
+void launch_kernel(const Kernel& kernel, int64_t blocks);
 
 /// The most shared memory that every card from sm_80 on grants a block.
 inline constexpr size_t kSharedMemoryLimit = size_t{99} * 1024;

@@ -12,7 +12,6 @@
 namespace pleat::ops::cuda::kernels {
 
 PLEAT_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
-PLEAT_DEVICE int thread_count() { return static_cast<int>(blockDim.x); }
 PLEAT_DEVICE int block_index() { return static_cast<int>(blockIdx.x); }
 
 PLEAT_DEVICE void sync_block() { __syncthreads(); }
@@ -108,7 +107,7 @@ inline void check_launch(cudaError_t status) {
 }
 
 template <typename Kernel>
-void launch_kernel(const Kernel& kernel, int64_t blocks, int threads) {
+void launch_kernel(const Kernel& kernel, int64_t blocks) {
   constexpr int kBytes = sizeof(typename Kernel::Shared);
   static_assert(kBytes <= kSharedMemoryLimit);
   if (blocks > std::numeric_limits<int>::max()) {
@@ -118,7 +117,7 @@ void launch_kernel(const Kernel& kernel, int64_t blocks, int threads) {
   check_launch(
       cudaFuncSetAttribute(entry<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize, kBytes));
   const auto stream = static_cast<cudaStream_t>(current_stream());
-  entry<<<static_cast<unsigned>(blocks), threads, kBytes, stream>>>(kernel);
+  entry<<<static_cast<unsigned>(blocks), Kernel::kThreads, kBytes, stream>>>(kernel);
   check_launch(cudaGetLastError());
 }
 

@@ -4,6 +4,8 @@
 // of 16 rows in registers, as floats (Strip) or as bfloat16 (Operand). Both have the layout of
 // mma's accumulator, which is also that of its A, so one product feeds the next without a copy.
 
+#include <bit>
+
 #include "ops/cuda/kernels/arithmetic.h"
 
 namespace pleat::ops::cuda::kernels {
@@ -25,50 +27,93 @@ struct Team {
   PLEAT_DEVICE static Team own() { return {static_cast<unsigned>(thread_index()) % Size}; }
 };
 
-/// Calls `body` with the row and column of each vector of a tile that falls to this thread.
-template <int Rows, int Columns, int Size, typename Body>
-PLEAT_DEVICE void for_vectors(Team<Size> team, Body body) {
-  constexpr unsigned kPerRow = Columns / kVectorSize;
-  constexpr int kVectors = Rows * kPerRow;
-  repeat<divide_up(kVectors, Size)>([&](int pass) {
-    const unsigned vector = team.rank + pass * Size;
-    if (kVectors % Size == 0 || vector < kVectors) {
-      body(static_cast<int>(vector / kPerRow), static_cast<int>(vector % kPerRow) * kVectorSize);
-    }
-  });
-}
+/// The vectors of a tile that fall to this thread: those of one column, from `row` down.
+template <int Rows, int Columns, int Size>
+struct Share {
+  static constexpr unsigned kAcross = std::bit_ceil(unsigned{Columns / kVectorSize});
+  static constexpr int kRowsAtOnce = Size / kAcross;
+
+  int row;
+  int column;
+
+  PLEAT_DEVICE explicit Share(Team<Size> team)
+      : row(static_cast<int>(team.rank / kAcross)),
+        column(static_cast<int>(team.rank % kAcross) * kVectorSize) {}
+
+  /// Calls `body` with each vector's distance below `row`.
+  template <typename Body>
+  PLEAT_DEVICE void for_each(Body body) const {
+    repeat<divide_up(Rows, kRowsAtOnce)>([&](int pass) {
+      if (column < Columns && row + pass * kRowsAtOnce < Rows) {
+        body(pass * kRowsAtOnce);
+      }
+    });
+  }
+};
+
+/// Fills tiles from a matrix that moves on between them. Working out a thread's addresses anew for
+/// each tile would take a third of attention's instructions.
+template <int Rows, int Columns, int Size>
+class Feed {
+ public:
+  PLEAT_DEVICE Feed(const Matrix& source, Team<Size> team)
+      : share_(team),
+        next_(source.at(share_.row, share_.column)),
+        stride_(source.stride),
+        rows_(share_.column < source.columns ? source.rows - share_.row : 0) {}
+
+  /// Starts to fill a tile from the matrix's corner.
+  PLEAT_DEVICE void fill(Tile<Rows, Columns>& tile) const {
+    share_.for_each([&](int below) {
+      copy_async(&tile.values[share_.row + below][share_.column], next_ + below * stride_,
+                 below < rows_);
+    });
+  }
+
+  PLEAT_DEVICE void move_down() {
+    next_ += Rows * stride_;
+    rows_ -= Rows;
+  }
+
+  /// To a matrix of the same shape that lies so many elements further.
+  PLEAT_DEVICE void move_by(int64_t elements) { next_ += elements; }
+
+ private:
+  Share<Rows, Columns, Size> share_;
+  const Bfloat16* next_;
+  int64_t stride_;
+  int rows_;
+};
 
 /// Starts to fill a tile from the corner of `source`.
 template <int Rows, int Columns, int Size>
 PLEAT_DEVICE void fetch(Tile<Rows, Columns>& tile, const Matrix& source, Team<Size> team) {
-  for_vectors<Rows, Columns>(team, [&](int row, int column) {
-    const bool present = source.holds(row, column);
-    copy_async(&tile.values[row][column], present ? source.at(row, column) : source.data, present);
-  });
+  Feed<Rows, Columns, Size>(source, team).fill(tile);
 }
 
-/// Starts to fill an array with one vector from each of the first threads.
-template <typename T, int Count, int Size>
-PLEAT_DEVICE void fetch(T (&array)[Count], const T* source, Team<Size> team) {
-  constexpr int kPerVector = sizeof(Pairs) / sizeof(T);
-  static_assert(Count <= Size * kPerVector);
-  if (const unsigned first = team.rank * kPerVector; first < Count) {
-    copy_async(&array[first], source + first, true);
+/// Starts to copy an object, with one vector from each of the first threads.
+template <typename T, int Size>
+PLEAT_DEVICE void fetch(T& object, const T* source, Team<Size> team) {
+  static_assert(alignof(T) == sizeof(Pairs) && sizeof(T) <= Size * sizeof(Pairs));
+  if (team.rank < sizeof(T) / sizeof(Pairs)) {
+    copy_async(reinterpret_cast<Pairs*>(&object) + team.rank,
+               reinterpret_cast<const Pairs*>(source) + team.rank, true);
   }
 }
 
 /// Writes a tile to the corner of `target`.
 template <int Rows, int Columns, int Size>
 PLEAT_DEVICE void flush(const Tile<Rows, Columns>& tile, const Matrix& target, Team<Size> team) {
-  for_vectors<Rows, Columns>(team, [&](int row, int column) {
-    if (target.holds(row, column)) {
-      write(target.at(row, column), read<Pairs>(&tile.values[row][column]));
+  const Share<Rows, Columns, Size> share(team);
+  share.for_each([&](int below) {
+    if (const int row = share.row + below; target.holds(row, share.column)) {
+      write(target.at(row, share.column), read<Pairs>(&tile.values[row][share.column]));
     }
   });
 }
 
 /// Runs `use` on each step's tiles while those of the next step arrive in the other stage. There
-/// is a barrier before each step.
+/// is a barrier before each step, and steps are fetched in order.
 template <typename Stage, typename Fetch, typename Use>
 PLEAT_DEVICE void pipeline(Stage (&stages)[2], int steps, Fetch fetch_step, Use use) {
   fetch_step(stages[0], 0);
@@ -114,6 +159,14 @@ struct Operand {
 template <int Columns, typename Body>
 PLEAT_DEVICE void for_values(Body body) {
   repeat<Columns / 2>(body);
+}
+
+/// The strip whose values `value` gives for their indices.
+template <int Columns, typename Value>
+PLEAT_DEVICE Strip<Columns> make_strip(Value value) {
+  Strip<Columns> strip;
+  for_values<Columns>([&](int index) { strip[index] = value(index); });
+  return strip;
 }
 
 /// The operand whose values `value` gives for their indices.
