@@ -1,10 +1,14 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Pleat VERSION 0.4.0 LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Pleat needs GCC 16, not ${CMAKE_CXX_COMPILER_VERSION}; ./run brings its own")
+endif()
 
 option(PLEAT_BUILD_TESTS "Build the tests" ON)
 set(PLEAT_SANITIZERS "" CACHE STRING "What to give -fsanitize, such as address,undefined")
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

@@ -15,11 +15,12 @@ dependencies:
   - libcublas-dev
   - libcusolver-dev
   - libcusparse-dev
-  - gxx_linux-64=14
+  # The newest that nvcc takes.
+  - gxx_linux-64=15
   - clangxx=22
   - llvm-openmp
   - lld
-  - cmake
+  - cmake>=4.4
   - ninja
   - ccache
   - cli11
@@ -32,7 +33,7 @@ dependencies:
   - libzip
   - mimalloc
   - nlohmann_json
-  - openmm
+  - openmm>=8.6
   - openmpi
   - pugixml
   - yaml-cpp

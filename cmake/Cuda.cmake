@@ -14,18 +14,13 @@ set(PLEAT_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "The cards that kernels a
 unset(CMAKE_CUDA_FLAGS)
 unset(CMAKE_CUDA_HOST_COMPILER)
 
-if(CMAKE_VERSION VERSION_LESS 3.25.2) # Debian 12's does not know that nvcc has C++20.
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-endif()
-
 add_library(pleat_kernels OBJECT ${pleat_kernel_sources})
 target_include_directories(pleat_kernels PRIVATE ${PROJECT_SOURCE_DIR}/csrc)
 target_compile_definitions(pleat_kernels PRIVATE PLEAT_CUDA_MACHINE="ops/cuda/kernels/ptx.cuh")
 target_compile_options(pleat_kernels PRIVATE --generate-line-info --expt-relaxed-constexpr)
 set_target_properties(pleat_kernels PROPERTIES
   CUDA_ARCHITECTURES "${PLEAT_CUDA_ARCHITECTURES}"
-  CUDA_STANDARD 20
+  CUDA_STANDARD 20 # The newest that nvcc 13.0 knows
   POSITION_INDEPENDENT_CODE ON)
 
 target_sources(pleat_ops PRIVATE ${pleat_cuda_sources} $<TARGET_OBJECTS:pleat_kernels>)

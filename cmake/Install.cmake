@@ -22,7 +22,7 @@ foreach(library IN LISTS libraries)
   string(REPLACE pleat_ "" name ${library})
   set_target_properties(${library} PROPERTIES EXPORT_NAME ${name})
 endforeach()
-target_compile_features(pleat_options INTERFACE $<INSTALL_INTERFACE:cxx_std_20>)
+target_compile_features(pleat_options INTERFACE $<INSTALL_INTERFACE:cxx_std_23>)
 # Users include <pleat/model/layers.h>, and the headers each other as "model/layers.h".
 target_include_directories(pleat_options INTERFACE "$<INSTALL_INTERFACE:include;include/pleat>")
 install(TARGETS ${libraries} EXPORT Pleat DESTINATION lib)

@@ -28,13 +28,14 @@ build:
 requirements:
   build:
     - clangxx 22.*
+    - libstdcxx-devel_linux-64 16.*
     - sysroot_linux-64 2.28.*
     - llvm-openmp
     - lld
-    - cmake
+    - cmake >=4.4
     - ninja
   host:
-    - libtorch ==2.10.0 cpu_mkl*
+    - libtorch ==2.14.1 cpu_mkl*
     - llvm-openmp
     - cli11
     - fmt
@@ -46,7 +47,7 @@ requirements:
     - libzip
     - mimalloc
     - nlohmann_json
-    - openmm
+    - openmm >=8.6
     - openmpi
     - pugixml
     - yaml-cpp
@@ -76,7 +77,7 @@ tests:
     requirements:
       run:
         - clangxx 22.*
-        - cmake
+        - cmake >=4.4
         - ninja
 
 about:

@@ -1,5 +1,5 @@
 # A project of its own that uses an installed Pleat: see docs/install.md.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Contacts LANGUAGES CXX)
 
 find_package(Pleat REQUIRED)

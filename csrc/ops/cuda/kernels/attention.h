@@ -73,7 +73,7 @@ struct AttentionBackward {
 /// Into how many groups to divide the lines that share each bias, so that there are blocks enough
 /// for a large card and each has a few lines. All biases have `elements` padded elements together.
 constexpr int groups_per_bias(int sharers, int64_t elements) {
-  constexpr int64_t kBlocks = 768;
+  constexpr int64_t kBlocks = 1024;
   const int64_t tiles = elements / kAttentionTile / kAttentionTile;
   return static_cast<int>(std::clamp<int64_t>(kBlocks / tiles, 1, divide_up(sharers, 4)));
 }

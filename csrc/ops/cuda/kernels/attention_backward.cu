@@ -22,12 +22,9 @@ PLEAT_DEVICE TilesFeed<Channels, SoftmaxTile> feed_queries(const AttentionBackwa
           softmax_at(task.forward, line, head, tile)};
 }
 
-PLEAT_DEVICE float probability(float product, float factor, float bias, float log2_sum) {
-  return fast_exp2((product * factor + bias) * kLog2E - log2_sum);
+PLEAT_DEVICE float probability(float logit, float log2_sum) {
+  return fast_exp2(logit * kLog2E - log2_sum);
 }
-
-/// The index in a tile's strip of a slice's value.
-PLEAT_DEVICE int in_tile(int slice, int index) { return slice * kSlice / 2 + index; }
 
 /// A warp's 16 queries.
 template <int Channels>
@@ -37,16 +34,16 @@ struct QueryStrip {
   float log2_sum[2];
   float gradient_offset[2];
 
-  /// The gradient of their logits for a slice of the keys.
-  PLEAT_DEVICE Strip<kSlice> differentiate(const KeyTiles<Channels>& keys, int slice, float factor,
-                                           const Operand<kTile>& bias) const {
-    const Strip<kSlice> products = masked_products<kSlice>(query, keys, slice * kSlice);
+  /// The gradient of their logits for the slice of keys that starts at `first`.
+  PLEAT_DEVICE Strip<kSlice> differentiate(const KeyTiles<Channels>& keys, int first,
+                                           const Logits& line, const Operand<kSlice>& bias) const {
+    Strip<kSlice> logits = masked_products<kSlice>(query, keys, first);
     Strip<kSlice> gradient =
         make_strip<kSlice>([&](int index) { return gradient_offset[half_of(index)]; });
-    multiply<As::kTransposed>(gradient, output_gradient, keys.second, slice * kSlice);
+    multiply<As::kTransposed>(gradient, output_gradient, keys.second, first);
+    line.complete(logits, bias);
     for_values<kSlice>([&](int index) {
-      gradient[index] *= probability(products[index], factor, bias[in_tile(slice, index)],
-                                     log2_sum[half_of(index)]);
+      gradient[index] *= probability(logits[index], log2_sum[half_of(index)]);
     });
     return gradient;
   }
@@ -85,18 +82,20 @@ struct QueryGradientKernel : TeamKernel<Channels, KeyTiles<Channels>> {
   PLEAT_DEVICE void operator()(typename QueryGradientKernel::Shared& shared) const {
     const Attention& forward = task.forward;
     const Place place(forward, forward.query);
-    const Logits line(forward, *mask_at(forward, place.line, 0));
+    const Logits line(forward, mask_at(forward, place.line, 0)->alive);
     const QueryStrip<Channels> own = prepare(place);
     Strip<Channels> gradient;
-    const auto add = [&](const KeyTiles<Channels>& keys, const Operand<kTile>& bias) {
+    const auto add = [&](const KeyTiles<Channels>& keys, const BiasTile& bias) {
       repeat<kSlices>([&](int slice) {
-        const Strip<kSlice> logits = own.differentiate(keys, slice, line.factor(), bias);
-        multiply<As::kStored>(gradient, narrow(logits), keys.first, slice * kSlice);
+        const int first = slice * kSlice;
+        const Strip<kSlice> logits =
+            own.differentiate(keys, first, line, load<kSlice>(bias, strip_in_tile(), first));
+        multiply<As::kStored>(gradient, narrow(logits), keys.first, first);
       });
     };
-    walk<As::kStored>(shared.stages, forward, place, line,
+    walk<As::kStored>(shared.stages, forward, place,
                       feed_keys<Channels>(forward, place.line, place.head, 0), add);
-    store(scaled(gradient, line.scale), place.strip(task.query_gradient),
+    store(scaled(gradient, line.scale()), place.strip(task.query_gradient),
           shared.staging[warp_index()]);
   }
 };
@@ -110,19 +109,18 @@ struct KeyStrip {
   Strip<Channels> key_gradient;
   Strip<Channels> value_gradient;
 
-  /// Adds what a slice of the queries contributes.
-  PLEAT_DEVICE void add(const QueryTiles<Channels>& queries, int slice, float factor,
-                        const Operand<kTile>& bias) {
-    const int first = slice * kSlice;
+  /// Adds what the slice of queries that starts at `first` contributes.
+  PLEAT_DEVICE void add(const QueryTiles<Channels>& queries, int first, const Logits& line,
+                        const BiasTile& bias) {
     const SoftmaxTile& softmax = queries.notes;
     Strip<kSlice> weights = make_strip<kSlice>([&](int index) { return addend[half_of(index)]; });
     Strip<kSlice> gradient = make_strip<kSlice>(
         [&](int index) { return softmax.gradient_offset[first + column_of(index)]; });
     multiply<As::kTransposed>(weights, key, queries.first, first);
     multiply<As::kTransposed>(gradient, value, queries.second, first);
+    line.complete(weights, load<kSlice, As::kTransposed>(bias, strip_in_tile(), first));
     for_values<kSlice>([&](int index) {
-      weights[index] = probability(weights[index], factor, bias[in_tile(slice, index)],
-                                   softmax.log2_sum[first + column_of(index)]);
+      weights[index] = probability(weights[index], softmax.log2_sum[first + column_of(index)]);
       gradient[index] *= weights[index];
     });
     multiply<As::kStored>(value_gradient, narrow(weights), queries.second, first);
@@ -138,18 +136,18 @@ struct KeyGradientKernel : TeamKernel<Channels, QueryTiles<Channels>> {
     const Attention& forward = task.forward;
     const Place place(forward, forward.key);
     const MaskTile& mask = *mask_at(forward, place.line, place.tile);
-    const Logits line(forward, mask);
+    const Logits line(forward, mask.alive);
     const float* addend = mask.addend + strip_in_tile();
     KeyStrip<Channels> own{load<Channels>(place.strip(forward.key)),
                            load<Channels>(place.strip(forward.value)),
                            {addend[row_in_half(0)], addend[row_in_half(1)]}};
-    const auto add = [&](const QueryTiles<Channels>& queries, const Operand<kTile>& bias) {
-      repeat<kSlices>([&](int slice) { own.add(queries, slice, line.factor(), bias); });
+    const auto add = [&](const QueryTiles<Channels>& queries, const BiasTile& bias) {
+      repeat<kSlices>([&](int slice) { own.add(queries, slice * kSlice, line, bias); });
     };
-    walk<As::kTransposed>(shared.stages, forward, place, line,
+    walk<As::kTransposed>(shared.stages, forward, place,
                           feed_queries<Channels>(task, place.line, place.head, 0), add);
     auto& staging = shared.staging[warp_index()];
-    store(scaled(own.key_gradient, line.scale), place.strip(task.key_gradient), staging);
+    store(scaled(own.key_gradient, line.scale()), place.strip(task.key_gradient), staging);
     store(narrow(own.value_gradient), place.strip(task.value_gradient), staging);
   }
 };
@@ -158,13 +156,14 @@ struct KeyGradientKernel : TeamKernel<Channels, QueryTiles<Channels>> {
 template <int Channels>
 struct BiasGradientKernel {
   static constexpr int kThreads = kTeamThreads;
-  static constexpr int kResidentBlocks = Channels <= 32 ? 3 : 2;
+  static constexpr int kResidentBlocks = Channels <= 32 ? 4 : 2;
   struct Stage {
     QueryTiles<Channels> queries;
     KeyTiles<Channels> keys;
   };
   struct Shared {
     Stage stages[2];
+    BiasTile bias;
   };
 
   AttentionBackward task;
@@ -190,7 +189,8 @@ struct BiasGradientKernel {
     const int column = key_tile * kTile;
 
     const Matrix biases = forward.bias.of(group % forward.biases, head);
-    const Operand<kTile> bias = load<kTile>(biases.part<kStripRows, kTile>(row, column));
+    const Logits line(forward, /*alive=*/true);
+    fetch(shared.bias, biases.part<kTile, kTile>(query_tile * kTile, column), own_team());
     auto queries = feed_queries<Channels>(task, group, head, query_tile);
     auto keys = feed_keys<Channels>(forward, group, head, key_tile);
     Strip<kTile> sums;
@@ -212,9 +212,12 @@ struct BiasGradientKernel {
           }
           const QueryStrip<Channels> own = strip_of(stage.queries);
           repeat<kSlices>([&](int slice) {
+            sync_warp();  // Or the compiler loads so far ahead that registers spill.
             const Strip<kSlice> gradient =
-                own.differentiate(stage.keys, slice, forward.scale, bias);
-            for_values<kSlice>([&](int index) { sums[in_tile(slice, index)] += gradient[index]; });
+                own.differentiate(stage.keys, slice * kSlice, line,
+                                  load<kSlice>(shared.bias, strip_in_tile(), slice * kSlice));
+            for_values<kSlice>(
+                [&](int index) { sums[slice * kSlice / 2 + index] += gradient[index]; });
           });
         });
 

@@ -46,17 +46,16 @@ struct AttendKernel : TeamKernel<Channels, KeyTiles<Channels>> {
   PLEAT_DEVICE void operator()(typename AttendKernel::Shared& shared) const {
     const Place place(task, task.query);
     const Operand<Channels> query = load<Channels>(place.strip(task.query));
-    const Logits line(task, *mask_at(task, place.line, 0));
+    const Logits line(task, mask_at(task, place.line, 0)->alive);
     RunningSoftmax<Channels> state;
 
-    const auto add = [&](const KeyTiles<Channels>& keys, const Operand<kTile>& bias) {
+    const auto add = [&](const KeyTiles<Channels>& keys, const BiasTile& bias) {
       Strip<kTile> logits = masked_products<kTile>(query, keys, 0);
-      for_values<kTile>(
-          [&](int index) { logits[index] = logits[index] * line.factor() + bias[index]; });
+      line.complete(logits, load<kTile>(bias, strip_in_tile(), 0));
       const Operand<kTile> weights = state.weigh(logits);
       multiply<As::kStored>(state.output, weights, keys.second);
     };
-    walk<As::kStored>(shared.stages, task, place, line,
+    walk<As::kStored>(shared.stages, task, place,
                       feed_keys<Channels>(task, place.line, place.head, 0), add);
 
     float* saved = softmax_at(task, place.line, place.head, place.tile)->log2_sum + strip_in_tile();

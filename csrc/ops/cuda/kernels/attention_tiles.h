@@ -144,15 +144,28 @@ PLEAT_DEVICE TilesFeed<Channels, MaskTile> feed_keys(const Attention& task, int 
 using BiasTile = Tile<kTile, kTile>;
 
 /// How the logits of a line are made: scale × query · key + bias. Those of a dead line are 0.
-struct Logits {
-  float scale;
-  bool biased;
+class Logits {
+ public:
+  PLEAT_DEVICE Logits(const Attention& task, bool alive)
+      : scale_(alive ? task.scale : 0), one_(alive && task.bias.first.data ? 1 << 16 : 0) {}
 
-  PLEAT_DEVICE Logits(const Attention& task, const MaskTile& mask)
-      : scale(mask.alive ? task.scale : 0), biased(mask.alive && task.bias.first.data) {}
+  PLEAT_DEVICE float scale() const { return scale_; }
 
-  /// The scale for products that start from the mask's addend: 0 would turn its -∞ into NaN.
-  PLEAT_DEVICE float factor() const { return fmaxf(scale, 1e-30F); }
+  /// Turns products that started from the mask's addend into logits.
+  template <int Columns>
+  PLEAT_DEVICE void complete(Strip<Columns>& products, const Operand<Columns>& bias) const {
+    const float factor = fmaxf(scale_, 1e-30F);  // 0 would turn -∞ into NaN.
+    for_values<Columns>([&](int index) {
+      // As `unpack`, but a bias that is not wanted comes out as 0 at no further cost.
+      const Pair pair = bias.pairs[index / 2];
+      products[index] =
+          products[index] * factor + as_float(index % 2 == 0 ? pair * one_ : pair & -one_);
+    });
+  }
+
+ private:
+  float scale_;
+  uint32_t one_;  ///< In the upper half of a pair, or 0 without a bias
 };
 
 /// The resources of a pass in which each team walks over tiles of type `Walked`.
@@ -170,11 +183,11 @@ struct TeamKernel {
   };
 };
 
-/// Walks a team along `feed`, calling `use` with each step's tiles and this warp's strip of the
-/// bias, which is transposed if the team owns keys.
+/// Walks a team along `feed`, calling `use` with each step's tiles and its tile of the bias, which
+/// is not filled if there is none. It is read as transposed if the team owns keys.
 template <As Reading, typename Stage, typename Walked, typename Use>
-PLEAT_DEVICE void walk(Stage (&stages)[2], const Attention& task, const Place& place,
-                       const Logits& logits, Walked feed, Use use) {
+PLEAT_DEVICE void walk(Stage (&stages)[2], const Attention& task, const Place& place, Walked feed,
+                       Use use) {
   const bool has_bias = task.bias.first.data != nullptr;
   const bool owns_queries = Reading == As::kStored;
   const int own = place.tile * kTile;
@@ -193,11 +206,7 @@ PLEAT_DEVICE void walk(Stage (&stages)[2], const Attention& task, const Place& p
         feed.fill(stage.teams[team_index()]);
         feed.move_down();
       },
-      [&](const Stage& stage, int) {
-        use(stage.teams[team_index()], logits.biased
-                                           ? load<kTile, Reading>(stage.bias, strip_in_tile(), 0)
-                                           : Operand<kTile>{});
-      });
+      [&](const Stage& stage, int) { use(stage.teams[team_index()], stage.bias); });
 }
 
 /// The products of a strip of queries with the keys from `first` on, and -∞ for hidden ones.
