@@ -1,6 +1,7 @@
 #include "eval/job.h"
 
 #include <mutex>
+#include <ranges>
 
 #include <c10/util/Exception.h>
 
@@ -45,8 +46,7 @@ void note_missing_ligands(std::span<const TargetResult> targets) {
 }  // namespace
 
 Results run_job(const EvaluationJob& job, const Path& folder) {
-  std::vector<std::string> names;
-  std::ranges::transform(job.targets, std::back_inserter(names), &JobTarget::name);
+  const std::vector names(std::from_range, std::views::transform(job.targets, &JobTarget::name));
   Journal journal(folder, job.title, job.provenance, names);
 
   Results results{job.title, job.provenance, std::vector<TargetResult>(names.size())};

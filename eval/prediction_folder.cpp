@@ -19,7 +19,7 @@ constexpr std::string_view kNameMark = "{}";
 std::string literal(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
-    escaped += std::string_view("*?[\\").find(c) == std::string_view::npos ? "" : "\\";
+    escaped += std::string_view("*?[\\").contains(c) ? "\\" : "";
     escaped += c;
   }
   return escaped;
@@ -112,7 +112,7 @@ PredictionFolder::PredictionFolder(const Path& folder, std::string pattern)
   if (!fs::is_directory(folder)) {
     fail("{}: no such folder", folder);
   }
-  if (!pattern_.empty() && pattern_.find(kNameMark) == std::string::npos) {
+  if (!pattern_.empty() && !pattern_.contains(kNameMark)) {
     fail("--pattern '{}' needs {} where the target's name goes", pattern_, kNameMark);
   }
 }
@@ -175,7 +175,7 @@ bool PredictionFolder::fits_longer_name(const Path& file, std::string_view name)
   for (size_t start = 0; start < path.size(); ++start) {
     for (size_t size = name.size() + 1; start + size <= path.size(); ++size) {
       const std::string_view other = path.substr(start, size);
-      if (other.find(name) != std::string_view::npos && !targets_.find(other).empty() &&
+      if (other.contains(name) && !targets_.find(other).empty() &&
           fnmatch(pattern_for(other).c_str(), file.c_str(), FNM_PATHNAME) == 0) {
         return true;
       }

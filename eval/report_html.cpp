@@ -165,7 +165,7 @@ class Report {
                             {interval_text(difference, style), difference.mean},
                             count_cell(higher),
                             count_cell(lower)});
-      if (std::ranges::count(kPlotted, score) > 0) {
+      if (std::ranges::contains(kPlotted, score)) {
         std::vector<Point> dots;
         dots.reserve(comparison.pairs.size());
         for (const auto& [baseline, other] : comparison.pairs) {

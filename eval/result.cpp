@@ -100,7 +100,7 @@ TargetResult assess(const Submission& submission, const bio::Structure& native,
   }
   // pTM foretells the TM-score of just the chains that were predicted.
   if (chains.size() == model.chains.size() &&
-      std::ranges::count(chains, nullptr, &metrics::ChainPair::model) == 0) {
+      !std::ranges::contains(chains, nullptr, &metrics::ChainPair::model)) {
     keep(result, "ptm", submission.ptm);
   }
   if (!submission.contact_probabilities.empty()) {

@@ -13,7 +13,8 @@ if(NOT "$ENV{PLEAT_LONG_TESTS}")
 endif()
 
 pleat_library(support PUBLIC pleat_base GTest::gmock GTest::gtest_main)
-target_compile_definitions(pleat_support PRIVATE PLEAT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set(PLEAT_TESTS_CHECKOUT ${PROJECT_SOURCE_DIR} CACHE STRING "Where the tests find the checkout")
+target_compile_definitions(pleat_support PRIVATE PLEAT_SOURCE_DIR="${PLEAT_TESTS_CHECKOUT}")
 
 # Makes the program test_NAME from the folder NAME.
 function(pleat_tests name)

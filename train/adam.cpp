@@ -1,5 +1,7 @@
 #include "train/adam.h"
 
+#include <ranges>
+
 namespace pleat {
 namespace {
 
@@ -71,8 +73,8 @@ void Adam::add_eigenbasis(const FlatParameters& flat, std::span<const Slot> matr
   gradients_.push_back(basis.gradient);
   first_moments_.push_back(basis.first_moment);
   second_moments_.push_back(basis.second_moment);
-  for (int64_t index = 0; const Slot& slot : matrices) {
-    basis.add_state(state_, slot.name, index++);
+  for (const auto& [index, slot] : std::views::enumerate(matrices)) {
+    basis.add_state(state_, slot.name, index);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "train/backpropagator.h"
 
+#include <ranges>
+
 #include "base/error.h"
 #include "loss/all_atom.h"
 #include "runtime/allocator.h"
@@ -79,10 +81,11 @@ Tensor Backpropagator::replay(Sample sample) {
         recorder_->record([this, &recording] { recording.output = run(recording.input); });
   }
   const std::vector<Tensor*> inputs = recording.input.tensors();
-  for (size_t index = 0; const Tensor* tensor : sample.tensors()) {
-    const Tensor& input = *inputs.at(index++);
-    TORCH_CHECK(tensor->sizes() == input.sizes(), "a recorded step needs samples of one shape");
-    input.copy_(*tensor, /*non_blocking=*/true);
+  const std::vector<Tensor*> given = sample.tensors();
+  TORCH_CHECK(std::ranges::equal(given, inputs, {}, &Tensor::sizes, &Tensor::sizes),
+              "a recorded step needs samples of one shape");
+  for (const auto& [input, tensor] : std::views::zip(inputs, given)) {
+    input->copy_(*tensor, /*non_blocking=*/true);
   }
   recording.replay();
   return recording.output.clone();  // The next replay may reuse its memory.

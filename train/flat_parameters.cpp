@@ -1,5 +1,7 @@
 #include "train/flat_parameters.h"
 
+#include <ranges>
+
 namespace pleat {
 
 Tensor FlatParameters::Slot::in(const Tensor& buffer, int64_t origin) const {
@@ -15,8 +17,7 @@ FlatParameters::FlatParameters(const std::vector<std::pair<std::string, Tensor>>
   }
   weights = torch::zeros({size}, parameters.front().second.device());
   gradients = torch::zeros_like(weights);
-  for (size_t index = 0; const auto& [name, parameter] : parameters) {
-    const Slot& slot = slots[index++];
+  for (const auto& [slot, parameter] : std::views::zip(slots, std::views::values(parameters))) {
     parameter.set_data(slot.in(weights).copy_(parameter.detach()));
     parameter.mutable_grad() = slot.in(gradients);
   }

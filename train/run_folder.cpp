@@ -103,7 +103,7 @@ void RunFolder::check(const Path& path, RunConfig config) {
     return;  // It failed before its first step, perhaps because of a setting.
   }
   for (const std::string& key : Settings(config).differences(Settings(*earlier))) {
-    if (std::ranges::count(kFreeKeys, key) == 0 && !key.starts_with("predict.")) {
+    if (!std::ranges::contains(kFreeKeys, key) && !key.starts_with("predict.")) {
       fail("{}: already holds a run with another {}; choose another --out", path, key);
     }
   }

@@ -19,7 +19,7 @@ void apply_stage(const std::string& name, const StageConfig& stage, RunConfig& c
        {std::pair{"data", &stage.data}, {"loss", &stage.loss}, {"train", &stage.train}}) {
     for (const auto& [field, value] : *changes) {
       const std::string key = fmt::format("{}.{}", section, field);
-      if (changes != &stage.loss && std::ranges::count(kStageKeys, key) == 0) {
+      if (changes != &stage.loss && !std::ranges::contains(kStageKeys, key)) {
         fail("{}: a stage cannot change {}, only loss.* and {}", place, key,
              fmt::join(kStageKeys, ", "));
       }

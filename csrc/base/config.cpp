@@ -85,7 +85,7 @@ void Settings::Field::set(std::string_view text, const std::string& place,
     **path = text.empty() ? Path() : std::filesystem::weakly_canonical(full);
   } else if (choices.empty()) {
     *std::get<std::string*>(value) = text;
-  } else if (std::ranges::count(choices, lower) > 0) {
+  } else if (std::ranges::contains(choices, lower)) {
     *std::get<std::string*>(value) = lower;
   } else {
     refuse(fmt::format("one of {}", fmt::join(choices, ", ")));
@@ -213,7 +213,7 @@ void Settings::open_entries(std::string_view key) {
     if (key.starts_with(section) && key.size() > section.size()) {
       const std::string entry(split(key.substr(section.size()), '.').front());
       const std::string full = section + entry;
-      if (!is_section(full) && std::ranges::count(fields_, full, &Field::key) == 0) {
+      if (!is_section(full) && !std::ranges::contains(fields_, full, &Field::key)) {
         open(*this, entry);
       }
     }

@@ -1,6 +1,7 @@
 #include "bio/assembly.h"
 
 #include <map>
+#include <ranges>
 
 #include <gemmi/elem.hpp>
 #include <gemmi/resinfo.hpp>
@@ -90,9 +91,7 @@ std::string_view kind_name(MoleculeKind kind) {
 }
 
 std::string Molecule::sequence() const {
-  std::string letters;
-  std::ranges::transform(residues, std::back_inserter(letters), &Monomer::letter);
-  return letters;
+  return {std::from_range, std::views::transform(residues, &Monomer::letter)};
 }
 
 std::string Molecule::components() const {
@@ -174,7 +173,7 @@ std::string standard_component(char letter, MoleculeKind kind) {
   }
   const std::string_view bases = kind == MoleculeKind::kRna ? "ACGU" : "ACGT";
   const std::string prefix = kind == MoleculeKind::kRna ? "" : "D";
-  return prefix + (bases.find(letter) == std::string_view::npos ? 'N' : letter);
+  return prefix + (bases.contains(letter) ? letter : 'N');
 }
 
 }  // namespace pleat::bio

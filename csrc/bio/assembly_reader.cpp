@@ -58,7 +58,7 @@ void modernize_names(Monomer& nucleotide) {
 bool is_left_out(const gemmi::Residue& residue) {
   static const table::Row aids = table::rows(kAidTable)[0];
   if (residue.is_water() || residue.name == "UNL" || residue.name == "UNX" ||
-      std::ranges::count(aids, residue.name) > 0) {
+      std::ranges::contains(aids, residue.name)) {
     return true;
   }
   const std::vector<NamedAtom> atoms = heavy_atoms(residue);

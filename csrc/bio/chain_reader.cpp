@@ -188,7 +188,7 @@ class ChainReader {
                          !last.occupants[0].atoms.present[atom37_slot("OXT")];
     return are_bonded(last, first) ||
            ((!has_only_ter || is_loop) &&
-            std::ranges::count(chain.sites, first.label, &Site::label) == 0);
+            !std::ranges::contains(chain.sites, first.label, &Site::label));
   }
 
   static FileChain from_sites(const Polymer& polymer) {

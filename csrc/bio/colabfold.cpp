@@ -14,7 +14,7 @@ std::vector<Declaration> read_declarations(const Path& path, std::string_view te
     return {};
   }
   const std::vector<std::string_view> fields = words(line.substr(1));
-  if (fields.size() != 2 && line.find(',') == line.npos) {
+  if (fields.size() != 2 && !line.contains(',')) {
     return {};
   }
   const auto refuse = [&] {
@@ -82,7 +82,7 @@ std::string find_queries(const Path& path, std::span<const Declaration> chains,
       fail("{}: no row has residues of chain {} of the first line", path, number);
     }
     const std::string query = part_of(*first);
-    if (query.find('-') != std::string::npos) {
+    if (query.contains('-')) {
       fail("{}:{}: row '{}' is the first of chain {}, so it must be its query, but it has gaps",
            path, first->line, first->name, number);
     }

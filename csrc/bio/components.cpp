@@ -1,6 +1,7 @@
 #include "bio/components.h"
 
 #include <optional>
+#include <ranges>
 #include <set>
 
 #include <gemmi/elem.hpp>
@@ -153,9 +154,7 @@ Component Component::without(const std::vector<bool>& is_dropped) const {
 }
 
 Component Component::in_chain() const {
-  std::vector<bool> is_leaving;
-  std::ranges::transform(atoms, std::back_inserter(is_leaving), &ComponentAtom::leaving);
-  return without(is_leaving);
+  return without({std::from_range, std::views::transform(atoms, &ComponentAtom::leaving)});
 }
 
 Components::Components() {

@@ -96,7 +96,7 @@ std::vector<Connection> declared_connections(const gemmi::Structure& structure) 
 
 std::vector<Connection> apparent_connections(const gemmi::Model& model,
                                              const std::vector<bool>& may_link) {
-  if (std::ranges::count(may_link, true) == 0) {
+  if (!std::ranges::contains(may_link, true)) {
     return {};
   }
   const std::vector<BondingAtom> atoms = bonding_atoms(model);

@@ -63,7 +63,7 @@ std::vector<FastaRecord> read_fasta(const Path& path) {
   for (const Record& record : records) {
     FastaRecord next{record.name.empty() ? format_stem(path) : std::string(record.name),
                      read_chains(path, record)};
-    if (std::ranges::count(next.chains, "") > 0) {
+    if (std::ranges::contains(next.chains, "")) {
       fail("{}:{}: '{}' has {}", path, std::max<int64_t>(record.line, 1), next.name,
            next.chains.size() == 1 ? "no residues" : "an empty chain beside a ':'");
     }

@@ -123,7 +123,7 @@ Molecule read_polymer(const JsonValue& entry, MoleculeKind kind) {
   }
   Molecule polymer{.kind = kind};
   for (int32_t i = 0; const char letter : gemmi::to_upper(sequence.text())) {
-    if (alphabet.find(letter) == std::string_view::npos) {
+    if (!alphabet.contains(letter)) {
       sequence.refuse("{} at position {} is none of {}; give other residues as modifications",
                       describe_character(letter), i + 1, alphabet);
     }

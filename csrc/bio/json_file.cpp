@@ -28,7 +28,7 @@ void JsonValue::allow_only(std::string_view keys) const {
   require(json_->is_object(), "an object");
   const std::vector<std::string_view> known = words(keys);
   for (const auto& item : json_->items()) {
-    if (std::ranges::count(known, item.key()) == 0) {
+    if (!std::ranges::contains(known, item.key())) {
       refuse("unknown key {:.60?}; expected {}", item.key(), fmt::join(known, ", "));
     }
   }

@@ -115,8 +115,7 @@ CoordinateFile read_mmcif(const Path& path, std::string_view content, const Line
   mark_stretches(*block);
   // A writer that puts a '#' line between categories puts one after the last too.
   CoordinateFile file{gemmi::make_structure_from_block(*block),
-                      is_atom(last) && std::ranges::count(all, "#") > 0,
-                      mmcif_release_date(*block)};
+                      is_atom(last) && std::ranges::contains(all, "#"), mmcif_release_date(*block)};
   std::ranges::for_each(file.structure.models, join_stretches);
   file.structure.resolution = mmcif_resolution(*block);
   return file;

@@ -65,7 +65,7 @@ std::optional<std::string_view> short_residue_name(std::string_view name) {
   if (name.back() == ' ') {
     return std::nullopt;
   }
-  if (std::ranges::count(kStates, name) > 0) {
+  if (std::ranges::contains(kStates, name)) {
     return name.substr(0, 3);
   }
   const std::string rest(name.substr(1));

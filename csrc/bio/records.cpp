@@ -36,7 +36,7 @@ std::vector<Record> split_records(std::string_view text) {
 bool is_annotation(std::string_view name) {
   constexpr std::array<std::string_view, 5> kNames{"ss_pred", "ss_conf", "ss_dssp", "sa_dssp",
                                                    "aa_pred"};
-  return std::ranges::count(kNames, name) > 0;
+  return std::ranges::contains(kNames, name);
 }
 
 bool is_stockholm(std::string_view text) {

@@ -163,7 +163,7 @@ struct Markup {
 
   explicit Markup(std::string_view text) {
     for (const std::string_view line : lines(text)) {
-      if (line.starts_with("#=GS") && line.find("mol:na") != std::string_view::npos) {
+      if (line.starts_with("#=GS") && line.contains("mol:na")) {
         nucleic_acids.insert(words(line.substr(4))[0]);
       } else if (line.starts_with("#=GC")) {
         const std::vector<std::string_view> fields = words(line);

@@ -33,9 +33,8 @@ bool MappingEntry::is_for(std::string_view query_chain) const {
 Placement MappingEntry::place(const Structure& structure, const Path& file,
                               std::string_view query) const {
   // Keys that are misspelt, or are another program's, must not pass for no indices.
-  const bool has_indices = std::ranges::any_of(json_.items(), [](const auto& item) {
-    return lower_case(item.key()).find("indices") != std::string::npos;
-  });
+  const bool has_indices = std::ranges::any_of(
+      json_.items(), [](const auto& item) { return lower_case(item.key()).contains("indices"); });
   const std::string id = has_indices || json_.contains("auth_chain") ? text("auth_chain") : "";
   if (json_.contains("template_seqres")) {
     const std::string& sequence = find_chain(structure, file, text("auth_chain")).sequence;

@@ -1,5 +1,7 @@
 #include "bio/template_placement.h"
 
+#include <ranges>
+
 #include <fmt/ranges.h>
 
 #include "base/error.h"
@@ -105,8 +107,7 @@ const Chain& find_chain(const Structure& structure, const Path& file, std::strin
   require_protein(structure, file);
   const auto chain = std::ranges::find(structure.chains, id, &Chain::id);
   if (chain == structure.chains.end()) {
-    std::vector<std::string> ids;
-    std::ranges::transform(structure.chains, std::back_inserter(ids), &Chain::id);
+    const auto ids = std::views::transform(structure.chains, &Chain::id);
     fail("{} has no protein chain '{}', only {}", file, id, fmt::join(ids, ", "));
   }
   return *chain;

@@ -29,8 +29,7 @@ int64_t count_aligned(const Positions& positions) {
 }
 
 bool is_duplicate(std::string_view stretch, std::string_view query) {
-  return share(stretch.size(), query.size()) > kDuplicateShare &&
-         query.find(stretch) != std::string_view::npos;
+  return share(stretch.size(), query.size()) > kDuplicateShare && query.contains(stretch);
 }
 
 /// The same, or nearly, where the two are aligned, however little of the query that is.
@@ -141,7 +140,7 @@ class Selection {
     Placement placement = place_hit(structure, file, chain, hit);
     if (may_be_answer(structure, placement) ||
         (must_differ &&
-         std::ranges::count(set_.placements, placement.types, &Placement::types) > 0)) {
+         std::ranges::contains(set_.placements, placement.types, &Placement::types))) {
       ++set_.left_out.as_duplicates;
     } else {
       add_template(set_, structure, std::move(placement));

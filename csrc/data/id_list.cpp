@@ -9,8 +9,7 @@ namespace {
 /// A file's name may hold blanks and commas.
 bool is_one_id(std::string_view line, const FolderIndex& structures) {
   const auto [entry, chain] = entry_and_chain(line);
-  const bool is_file_name =
-      line.find('/') == std::string_view::npos && file_kind(line) == FileKind::kStructure;
+  const bool is_file_name = !line.contains('/') && file_kind(line) == FileKind::kStructure;
   return !line.starts_with('#') &&
          (structures.contains(line) || (is_file_name && structures.contains(format_stem(line))) ||
           (structures.contains(entry) && ids_on(chain) == std::vector{chain}));

@@ -158,7 +158,7 @@ ChainFiles Layout::files_of_member(std::string id, size_t structure, std::string
   const auto is_of_another = [&](std::string_view name) {
     const std::string_view named = entry_and_chain(name).second;
     return name != id && lower_case(name) == lower_case(id) && named != chain &&
-           std::ranges::count(chains, named) > 0;
+           std::ranges::contains(chains, named);
   };
   ChainFiles member = files_of_chain(id, structure, std::string(chain));
   if (!member.fault.empty()) {

@@ -1,5 +1,6 @@
 #include "data/survey.h"
 
+#include <ranges>
 #include <set>
 #include <unordered_set>
 
@@ -99,8 +100,7 @@ class Surveyor {
     if (!place.chain.empty()) {
       const ChainSummary* named = find_chain(chains, place.chain);
       if (named == nullptr) {
-        std::vector<std::string> ids;
-        std::ranges::transform(chains, std::back_inserter(ids), &ChainSummary::chain);
+        const auto ids = std::views::transform(chains, &ChainSummary::chain);
         fail("{}: '{}' names none of its chains ({})", layout_.structures().file(place.structure),
              chain_id(name, place.chain), fmt::join(ids, ", "));
       }

@@ -1,6 +1,7 @@
 #include "data/training_data.h"
 
 #include <numeric>
+#include <ranges>
 
 namespace pleat {
 namespace {
@@ -61,9 +62,7 @@ size_t Lottery::draw(Random& random) const {
 }
 
 TrainingData::TrainingData(std::vector<TrainingSet> sets) : sets_(std::move(sets)) {
-  std::vector<double> weights;
-  std::ranges::transform(sets_, std::back_inserter(weights), &TrainingSet::weight);
-  lottery_ = Lottery(std::move(weights));
+  lottery_ = Lottery({std::from_range, std::views::transform(sets_, &TrainingSet::weight)});
 }
 
 size_t TrainingData::size() const {

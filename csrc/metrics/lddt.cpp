@@ -141,7 +141,7 @@ int twin_slot(char letter, int slot) {
                                      Twins{"R", atom37_slot("NH1"), atom37_slot("NH2")},
                                      Twins{"V", atom37_slot("CG1"), atom37_slot("CG2")}};
   for (const auto& [letters, first, second] : kTwins) {
-    if ((slot == first || slot == second) && letters.find(letter) != std::string_view::npos) {
+    if ((slot == first || slot == second) && letters.contains(letter)) {
       return first + second - slot;
     }
   }

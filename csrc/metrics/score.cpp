@@ -81,7 +81,7 @@ void add_lddt(Comparison& result, std::span<const ResiduePair> residues,
 /// holds more copies than anyone would predict.
 std::vector<bool> omitted_chains(std::span<const ChainPair> pairs, const bio::Structure& native) {
   std::vector<bool> is_omitted(pairs.size());
-  if (std::ranges::count(pairs, nullptr, &ChainPair::model) > 0) {
+  if (std::ranges::contains(pairs, nullptr, &ChainPair::model)) {
     bio::Structure matched;
     for (const ChainPair& pair : pairs) {
       if (pair.model != nullptr) {
@@ -183,7 +183,7 @@ Comparison score(const bio::Structure& model, const bio::Structure& native, Matc
                                              : std::vector<bool>(pairs.size());
 
   Comparison result{.is_complex = model.chains.size() > 1};
-  if (!result.is_complex && std::ranges::count(is_penalized, true) > 0) {
+  if (!result.is_complex && std::ranges::contains(is_penalized, true)) {
     result.is_complex = true;
     interfaces = find_interfaces(native.chains);
   }

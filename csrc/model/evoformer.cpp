@@ -1,5 +1,6 @@
 #include "model/evoformer.h"
 
+#include <ranges>
 #include <span>
 
 #include "runtime/recompute.h"
@@ -9,9 +10,9 @@ namespace {
 
 MsaAndPair run_blocks(std::span<const EvoformerBlock> blocks, MsaAndPair state,
                       const MsaAndPair& masks, const Context& context) {
-  for (int64_t index = 0; const EvoformerBlock& block : blocks) {
-    const auto run = [block = block.ptr(), masks, inner = context.at(index++)](const Tensors& in) {
-      const auto [msa, pair] = block->forward({in[0], in[1]}, masks, inner);
+  for (const auto& [index, block] : std::views::enumerate(blocks)) {
+    const auto run = [module = block.ptr(), masks, inner = context.at(index)](const Tensors& in) {
+      const auto [msa, pair] = module->forward({in[0], in[1]}, masks, inner);
       return Tensors{msa, pair};
     };
     const Tensors out = recomputable(context, {state.msa, state.pair}, run);

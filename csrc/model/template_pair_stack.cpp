@@ -1,5 +1,7 @@
 #include "model/template_pair_stack.h"
 
+#include <ranges>
+
 #include "runtime/recompute.h"
 
 namespace pleat {
@@ -40,9 +42,9 @@ TemplatePairStackImpl::TemplatePairStackImpl(const TemplatePairStackConfig& conf
     : blocks_(register_list<TemplatePairBlock>(*this, "blocks", config.blocks, config, variant)) {}
 
 Tensor TemplatePairStackImpl::forward(Tensor pair, const Tensor& mask, const Context& context) {
-  for (int64_t index = 0; const TemplatePairBlock& block : blocks_) {
-    const auto run = [block = block.ptr(), mask, inner = context.at(index++)](const Tensors& in) {
-      return Tensors{block->forward(in[0], mask, inner)};
+  for (const auto& [index, block] : std::views::enumerate(blocks_)) {
+    const auto run = [module = block.ptr(), mask, inner = context.at(index)](const Tensors& in) {
+      return Tensors{module->forward(in[0], mask, inner)};
     };
     pair = recomputable(context, {pair}, run)[0];
   }

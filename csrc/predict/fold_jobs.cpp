@@ -20,9 +20,8 @@ bool is_plain(const bio::Assembly& assembly) {
 
 std::vector<Path> FoldJobs::files_in(const Path& folder) {
   std::vector<Path> files = FolderIndex(folder, FileKind::kTemplateMapping).files();
-  std::erase_if(files, [](const Path& file) {
-    return read_text(file).find(R"("sequences")") == std::string::npos;
-  });
+  std::erase_if(files,
+                [](const Path& file) { return !read_text(file).contains(R"("sequences")"); });
   return files;
 }
 

@@ -88,8 +88,8 @@ ResultFolder::Record read_record(const Path& folder) {
 
 /// Why `model` is none of those requested. Empty if it is one.
 std::string objection(const Entry& model, const Provenance& provenance, const Request& request) {
-  if (std::ranges::count(request.origins, model.origin, key_of) > 0) {
-    const bool is_wanted = std::ranges::count(request.seeds, model.seed) > 0;
+  if (std::ranges::contains(request.origins, model.origin, key_of)) {
+    const bool is_wanted = std::ranges::contains(request.seeds, model.seed);
     return is_wanted ? "" : fmt::format("seed {}, which is not asked for now", model.seed);
   }
   for (const Origin& origin : request.origins) {

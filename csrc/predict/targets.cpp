@@ -15,8 +15,7 @@ namespace fs = std::filesystem;
 
 TargetInput read_features(const Path& file) {
   const TensorFile features = read_npz(file);
-  if (!features.tensors.empty() &&
-      features.tensors.begin()->first.find("//") != std::string::npos) {
+  if (!features.tensors.empty() && features.tensors.begin()->first.contains("//")) {
     fail("{}: aatype is missing, and these are weights; give each set its own --weights", file);
   }
   return std::visit([](auto input) { return TargetInput(std::move(input)); },

@@ -24,7 +24,7 @@ std::string element(std::string_view tag, std::string_view text) {
 std::string escape(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
-    if (std::string_view("<>&\"'").find(c) == std::string_view::npos) {
+    if (!std::string_view("<>&\"'").contains(c)) {
       escaped += c;
     } else {
       escaped += fmt::format("&#{:d};", c);

@@ -75,7 +75,7 @@ History read_history(std::string_view metrics_jsonl) {
   History history;
   for (size_t index = 0; index < rows.size(); ++index) {
     const bool ends_run = index + 2 >= rows.size();  // The very last row may be torn.
-    if (index % stride == 0 || ends_run || rows[index].find(kValidation) != std::string::npos) {
+    if (index % stride == 0 || ends_run || rows[index].contains(kValidation)) {
       if (std::optional<MetricsRow> row = MetricsRow::parse(rows[index])) {
         history.add(std::move(*row));
       }

@@ -42,7 +42,7 @@ void Constraints::generate(const Problem& problem, const Vector& theta) {
       return;
     }
     std::string rival = dot_bracket(predicted);
-    if (std::ranges::count(rivals[i], rival) == 0) {
+    if (!std::ranges::contains(rivals[i], rival)) {
       rivals[i].push_back(std::move(rival));
     }
   });

@@ -31,7 +31,7 @@ struct Line {
 /// Without blank lines and comments.
 std::vector<Line> table_lines(const Path& path, std::string_view text) {
   std::vector<Line> found;
-  const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  const char line_end = text.contains('\n') ? '\n' : '\r';
   for (int64_t number = 0; const std::string_view line : split(text, line_end)) {
     ++number;
     if (!trim(line).empty() && !trim(line).starts_with('#')) {

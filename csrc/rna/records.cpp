@@ -48,7 +48,7 @@ Record parse_entry(const Path& path, const bio::Record& entry) {
   if (!symbols.empty()) {
     record.structure = parse_structure(symbols, record.sequence, record.place);
   }
-  record.validation = std::ranges::count(words(entry.description), "split=validation") > 0;
+  record.validation = std::ranges::contains(words(entry.description), "split=validation");
   return record;
 }
 

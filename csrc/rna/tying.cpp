@@ -67,7 +67,7 @@ Tying::Tying(Detail detail, std::span<const Record> records)
 }
 
 void Tying::tie(Detail level, int entry, const std::string& name, double coefficient) {
-  if (level > detail_ || name.find('N') != std::string::npos) {
+  if (level > detail_ || name.contains('N')) {
     return;
   }
   const auto [found, is_new] = indices_.try_emplace(name, size());
@@ -203,7 +203,7 @@ void Tying::tie_special_hairpins(std::span<const Record> records) {
                                     [](const std::string& hairpin) { return hairpin.size(); });
     for (const std::string& hairpin : common_hairpins(records, size)) {
       if (detail_ > kCoarse && count < kMostSpecialHairpins &&
-          std::ranges::count(special, hairpin) == 0) {
+          !std::ranges::contains(special, hairpin)) {
         base_.add_special_hairpin(hairpin, std::round(kPerKcal * base_energy(ordinary(hairpin))));
         ++count;
       }

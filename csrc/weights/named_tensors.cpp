@@ -39,7 +39,7 @@ std::optional<int64_t> count_bytes(torch::IntArrayRef shape, torch::Dtype dtype)
       return std::nullopt;
     }
   }
-  return std::ranges::count(shape, 0) > 0 ? 0 : bytes;
+  return std::ranges::contains(shape, 0) ? 0 : bytes;
 }
 
 std::string_view bytes_of(const Tensor& tensor) {

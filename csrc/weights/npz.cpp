@@ -39,7 +39,7 @@ class Npy {
 
   std::optional<Tensor> array() const {
     const std::string_view type = field("descr", '\'', '\'');
-    if (type.size() > 1 && std::string_view("OSU").find(type[1]) != std::string_view::npos) {
+    if (type.size() > 1 && std::string_view("OSU").contains(type[1])) {
       return std::nullopt;
     }
     const auto dtype = kTypes.find(type);

@@ -114,7 +114,7 @@ std::optional<TensorFile> openfold_state_dict(const TensorFile& saved, WeightsSe
   if (set == WeightsSet::kAveraged) {
     return under_prefix(saved, averaged ? *averaged : other.value());
   }
-  const bool is_checkpoint = other && other->find('/') != std::string::npos;
+  const bool is_checkpoint = other && other->contains('/');
   return is_checkpoint ? std::optional(under_prefix(saved, *other)) : std::nullopt;
 }
 

@@ -1,5 +1,7 @@
 #include "weights/torch_file.h"
 
+#include <ranges>
+
 #include "base/error.h"
 #include "weights/archive.h"
 #include "weights/pickle.h"
@@ -101,7 +103,7 @@ class Reader {
     constexpr size_t kMostEntries = 250'000;
     constexpr size_t kDeepest = 32;
     constexpr size_t kLongestName = 300;
-    if (ancestors_.size() == kDeepest || std::ranges::count(ancestors_, &parent) > 0) {
+    if (ancestors_.size() == kDeepest || std::ranges::contains(ancestors_, &parent)) {
       return;
     }
     entries_ += 1 + parent.items.size() / 2;
@@ -206,9 +208,8 @@ class Reader {
 };
 
 std::string pickled_integers(torch::IntArrayRef values) {
-  std::vector<std::string> items;
-  std::ranges::transform(values, std::back_inserter(items), pickled::integer);
-  return pickled::tuple(items);
+  return pickled::tuple(
+      std::ranges::to<std::vector>(std::views::transform(values, pickled::integer)));
 }
 
 std::string empty_dictionary() {

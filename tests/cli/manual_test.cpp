@@ -117,7 +117,7 @@ class Manual : public Program {
   void expect_a_choice(const Call& call, const std::string& name, const std::string& value) const {
     for (const std::string& choices : find_all(help.at(call.command), name + R"( \w+:\{(\S+)\})")) {
       for (const std::string_view each : split(value, '|')) {
-        EXPECT_TRUE(is_placeholder(each) || std::ranges::count(split(choices, ','), each) > 0)
+        EXPECT_TRUE(is_placeholder(each) || std::ranges::contains(split(choices, ','), each))
             << each << " is none of " << choices;
       }
     }
@@ -138,7 +138,7 @@ class Manual : public Program {
       }
     }
     for (const std::string& option : find_all(text, R"(  (--[\w-]+) [A-Z. ]*REQUIRED)")) {
-      EXPECT_TRUE(!call.is_whole || std::ranges::count(given, option) > 0) << "lacks " << option;
+      EXPECT_TRUE(!call.is_whole || std::ranges::contains(given, option)) << "lacks " << option;
     }
     if (call.command.ends_with(" train") && call.is_whole && !given.empty()) {
       EXPECT_TRUE(is_placeholder(given[0]) || presets().contains(given[0])) << "no such preset";
@@ -181,8 +181,8 @@ TEST_F(Manual, AgreesWithTheProgramOnCommandsOptionsAndSettings) {
     for (const std::string& option : find_all(text, R"(\n {10}(--[\w-]+))")) {
       EXPECT_TRUE(std::ranges::any_of(pages,
                                       [&, &name = command](const Page& page) {
-                                        return page.text.find(name) != std::string::npos &&
-                                               page.text.find(option) != std::string::npos;
+                                        return page.text.contains(name) &&
+                                               page.text.contains(option);
                                       }))
           << "no page on " << command << " has " << option;
     }

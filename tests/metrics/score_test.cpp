@@ -39,7 +39,7 @@ TEST_F(Score, NamesOfSymmetricAtomsDoNotMatter) {
   bio::Chain model = native;
   const auto exchange = [&](std::string_view letters, const char* first, const char* second) {
     for (size_t i = 0; i < model.sequence.size(); ++i) {
-      if (letters.find(model.sequence[i]) != std::string_view::npos) {
+      if (letters.contains(model.sequence[i])) {
         auto& positions = model.residues[i].positions;
         std::swap(positions[atom37_slot(first)], positions[atom37_slot(second)]);
       }

@@ -168,7 +168,7 @@ TEST(Gaps, NumbersAndDistancesTellThemFromBonds) {
     relax::settle_gaps(chain, "helix");
     const std::string notes = ::testing::internal::GetCapturedStderr();
     EXPECT_EQ(relax::is_bonded_to_next(chain, 10), is_bond) << number << " " << stretch;
-    EXPECT_EQ(notes.find("gap open between 32 and") == std::string::npos, is_bond) << notes;
+    EXPECT_EQ(!notes.contains("gap open between 32 and"), is_bond) << notes;
     EXPECT_TRUE(relax::is_bonded_to_next(chain, 11));
   }
 }

@@ -38,7 +38,7 @@ void enumerate(const Sequence& sequence, Structure& structure, int i,
   enumerate(sequence, structure, i + 1, visit);
   for (int j = i; j < sequence.size() && structure[j] == kUnpaired; ++j) {
     const std::string pair{sequence.letters[i], sequence.letters[j]};
-    if (j - i > 3 && std::string_view("AU UA CG GC GU UG").find(pair) != std::string_view::npos) {
+    if (j - i > 3 && std::string_view("AU UA CG GC GU UG").contains(pair)) {
       structure[i] = j;
       structure[j] = i;
       enumerate(sequence, structure, i + 1, visit);

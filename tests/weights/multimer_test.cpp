@@ -143,7 +143,7 @@ TEST(SharedMultimerWeights, AnExportHasDeepMindsArraysAndConfig) {
   for (const auto& item : ours.items()) {
     std::string pointer = "/" + item.key();
     std::ranges::replace(pointer, '.', '/');
-    if (pointer.find("recycle") == std::string::npos && !pointer.ends_with("_dim")) {
+    if (!pointer.contains("recycle") && !pointer.ends_with("_dim")) {
       EXPECT_EQ(item.value(), theirs.value(pointer, nlohmann::json())) << pointer;
     }
   }

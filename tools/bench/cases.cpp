@@ -48,7 +48,7 @@ void require_own_options(const std::string& name, const Options& options) {
         {"--no-trunk", options.no_trunk},
         {"--activation-gib", options.activation_gib >= 0},
         {"--cuda-graphs", options.cuda_graphs}}) {
-    if (is_given && std::ranges::count(own, option) == 0) {
+    if (is_given && !std::ranges::contains(own, option)) {
       fail("the case {} has no {}; it takes {}", name, option, fmt::join(own, ", "));
     }
   }

@@ -1,4 +1,5 @@
 #include <numeric>
+#include <ranges>
 
 #include <fmt/ranges.h>
 
@@ -23,9 +24,7 @@ std::vector<Candidate> sample(Predictor& predictor, const TargetInput& input, in
     }
   };
   const std::vector<Prediction> predictions = std::visit(predict, input);
-  std::vector<Candidate> candidates;
-  std::ranges::transform(predictions, std::back_inserter(candidates), to_candidate);
-  return candidates;
+  return {std::from_range, std::views::transform(predictions, to_candidate)};
 }
 
 void print_model(const Path& model, const Scores& scores) {

@@ -24,7 +24,7 @@ std::string choices_of(const CLI::App& command) {
   }
   if (names.empty()) {
     for (const CLI::Option* option : command.get_options()) {
-      if (option->get_description().find("key=value") != std::string::npos) {
+      if (option->get_description().contains("key=value")) {
         names.insert(names.begin(), "key=value settings");
       } else if (option->nonpositional() && option != command.get_help_ptr()) {
         names.push_back(option->get_name());

@@ -156,7 +156,7 @@ struct KeyGradientKernel : TeamKernel<Channels, QueryTiles<Channels>> {
 template <int Channels>
 struct BiasGradientKernel {
   static constexpr int kThreads = kTeamThreads;
-  static constexpr int kResidentBlocks = Channels <= 32 ? 4 : 2;
+  static constexpr int kResidentBlocks = Channels <= 32 ? 3 : 2;
   struct Stage {
     QueryTiles<Channels> queries;
     KeyTiles<Channels> keys;
@@ -168,12 +168,13 @@ struct BiasGradientKernel {
 
   AttentionBackward task;
 
-  PLEAT_DEVICE static QueryStrip<Channels> strip_of(const QueryTiles<Channels>& tiles) {
+  /// The probabilities of a dead line come out as 0, so that it adds nothing.
+  PLEAT_DEVICE static QueryStrip<Channels> strip_of(const QueryTiles<Channels>& tiles, bool alive) {
     QueryStrip<Channels> own{load<Channels>(tiles.first, strip_in_tile(), 0),
                              load<Channels>(tiles.second, strip_in_tile(), 0)};
     repeat<2>([&](int half) {
       const int row = strip_in_tile() + row_in_half(half);
-      own.log2_sum[half] = tiles.notes.log2_sum[row];
+      own.log2_sum[half] = alive ? tiles.notes.log2_sum[row] : INFINITY;
       own.gradient_offset[half] = tiles.notes.gradient_offset[row];
     });
     return own;
@@ -207,12 +208,8 @@ struct BiasGradientKernel {
                        lines * key_tiles);
         },
         [&](const Stage& stage, int) {
-          if (!stage.keys.notes.alive) {
-            return;
-          }
-          const QueryStrip<Channels> own = strip_of(stage.queries);
+          const QueryStrip<Channels> own = strip_of(stage.queries, stage.keys.notes.alive);
           repeat<kSlices>([&](int slice) {
-            sync_warp();  // Or the compiler loads so far ahead that registers spill.
             const Strip<kSlice> gradient =
                 own.differentiate(stage.keys, slice * kSlice, line,
                                   load<kSlice>(shared.bias, strip_in_tile(), slice * kSlice));
