@@ -5,10 +5,12 @@ set(pleat_package lib/cmake/Pleat)
 set(pleat_environment lib/pleat/env) # The prefix of the libraries that Pleat needs, or a link to it.
 
 set(rpath ${CMAKE_INSTALL_RPATH} $ORIGIN/../${pleat_environment}/lib $ORIGIN/../lib)
-set_target_properties(pleat pleat-torch PROPERTIES INSTALL_RPATH "${rpath}")
+# Otherwise CMake pads the built programs' path with empty entries, which mean the current folder.
+set_target_properties(pleat pleat-torch PROPERTIES
+  INSTALL_RPATH "${rpath}" BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS pleat EXPORT Pleat DESTINATION bin)
 install(TARGETS pleat-torch DESTINATION libexec)
-# conda's Clang appends a folder of its own, which INSTALL_REMOVE_ENVIRONMENT_RPATH leaves in place.
+# This drops the folders that they were linked from, and the one that conda's Clang appends.
 list(JOIN rpath : rpath)
 foreach(program bin/pleat libexec/pleat-torch)
   install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${program}\"

@@ -8,6 +8,7 @@
 
 #include <sched.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 
 namespace pleat {
@@ -48,6 +49,11 @@ void parallel_for(size_t count, int64_t threads, const std::function<void(size_t
   }
   take_turns();
   std::ranges::for_each(others, &std::future<void>::get);
+}
+
+int64_t threads_that_fit(int64_t threads, int64_t bytes_each) {
+  const int64_t fitting = host_memory_limit() / 2 / std::max<int64_t>(bytes_each, 1);
+  return threads > 0 ? threads : std::clamp<int64_t>(fitting, 1, default_threads());
 }
 
 }  // namespace pleat

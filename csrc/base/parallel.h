@@ -11,4 +11,7 @@ inline constexpr int kMostThreads = 1024;
 /// core, or $OMP_NUM_THREADS. Once a call throws, no more start, and its exception is passed on.
 void parallel_for(size_t count, int64_t threads, const std::function<void(size_t)>& work);
 
+/// `threads`, or for 0 as many of the default as fit half the memory with `bytes_each`; at least 1.
+int64_t threads_that_fit(int64_t threads, int64_t bytes_each);
+
 }  // namespace pleat

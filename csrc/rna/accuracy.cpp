@@ -24,6 +24,7 @@ std::vector<Accuracy> evaluate(std::span<const Record> records, const Model& mod
   require_foldable(records);
   const Weights<MinPlus> weights(model);
   std::vector<Accuracy> accuracies(records.size());
+  threads = folding_threads(threads, records, /*with_ensemble=*/false);
   parallel_for(records.size(), threads, [&](size_t i) {
     accuracies[i] = compare(fold(records[i].sequence, weights).structure, records[i].structure);
   });

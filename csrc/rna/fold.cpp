@@ -1,6 +1,7 @@
 #include "rna/fold.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "rna/energy.h"
 #include "rna/inside.h"
 
@@ -108,6 +109,15 @@ void require_foldable(std::span<const Record> records) {
            kLongestSequence);
     }
   }
+}
+
+int64_t folding_threads(int64_t threads, std::span<const Record> records, bool with_ensemble) {
+  const int64_t bytes_per_pair = with_ensemble ? 21 : 7;  // Measured at the longest length.
+  int64_t longest = 0;
+  for (const Record& record : records) {
+    longest = std::max<int64_t>(longest, record.sequence.size());
+  }
+  return threads_that_fit(threads, bytes_per_pair * longest * longest);
 }
 
 double Margin::loss(const Structure& structure) const {

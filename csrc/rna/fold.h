@@ -15,6 +15,9 @@ inline constexpr int kLongestSequence = 10'000;
 /// Throws an InputError for the first record that has two strands or is too long.
 void require_foldable(std::span<const Record> records);
 
+/// As threads_that_fit, for threads that may each hold the tables of the longest record.
+int64_t folding_threads(int64_t threads, std::span<const Record> records, bool with_ensemble);
+
 /// A loss against a known structure, in kcal/mol. Folding with it finds the structures that are
 /// both stable and wrong (loss-augmented inference).
 struct Margin {

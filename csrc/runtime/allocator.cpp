@@ -1,16 +1,13 @@
 #include "runtime/allocator.h"
 
-#include <fstream>
-
 #include <ATen/DeviceAccelerator.h>
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/alignment.h>
 #include <malloc.h>
 #include <mimalloc.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include "base/files.h"
+#include "base/memory.h"
 
 namespace pleat {
 namespace {
@@ -50,25 +47,6 @@ class ReusingAllocator final : public c10::Allocator {
 
 c10::CachingAllocator::Stat allocator_statistics(c10::Device device) {
   return at::accelerator::getDeviceStats(device.index()).allocated_bytes.front();
-}
-
-/// The machine's memory, or less if a scheduler or a container set a control group's limit.
-int64_t host_memory_limit() {
-  int64_t limit = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    Path version2 = "/sys/fs/cgroup";
-    Path version1 = version2 / "memory";
-    for (const Path& part : Path(".") / Path(line.substr(line.rfind(':') + 1)).relative_path()) {
-      for (const Path& file :
-           {(version2 /= part) / "memory.max", (version1 /= part) / "memory.limit_in_bytes"}) {
-        if (int64_t bytes = 0; std::ifstream(file) >> bytes) {
-          limit = std::min(limit, bytes);
-        }
-      }
-    }
-  }
-  return limit;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "tests/support/support.h"
 
 namespace pleat {
@@ -21,6 +22,14 @@ TEST(ParallelFor, PassesOnAnException) {
     }
   };
   EXPECT_THAT([&] { parallel_for(50, 3, work); }, testing::FailsWith("no seven"));
+}
+
+TEST(ParallelFor, ByDefaultHasNoMoreThreadsThanFitTheMemory) {
+  EXPECT_EQ(threads_that_fit(0, host_memory_limit() / 3), 1);
+  EXPECT_EQ(threads_that_fit(0, 2 * host_memory_limit()), 1);
+  EXPECT_EQ(threads_that_fit(0, host_memory_limit() / 4),
+            std::min<int64_t>(2, threads_that_fit(0, 0)));
+  EXPECT_EQ(threads_that_fit(5, host_memory_limit()), 5);
 }
 
 }  // namespace

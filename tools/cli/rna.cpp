@@ -100,10 +100,12 @@ struct RnaFold {
     const rna::Weights<rna::MinPlus> energies(model);
     const rna::Weights<rna::SumProduct<double>> weights(model);
     std::vector<Json> results(records.size());
-    parallel_for(records.size(), input.threads, [&](size_t i) {
+    const bool needs_ensemble = with_ensemble || request.pairs_above;
+    const int64_t threads = rna::folding_threads(input.threads, records, needs_ensemble);
+    parallel_for(records.size(), threads, [&](size_t i) {
       const rna::Folding folding = rna::fold(records[i].sequence, energies);
       results[i] = describe(records[i], folding.structure, folding.energy);
-      if (!with_ensemble && !request.pairs_above) {
+      if (!needs_ensemble) {
         return;
       }
       const rna::Ensemble ensemble = rna::ensemble(records[i].sequence, weights, request);
