@@ -30,7 +30,9 @@ class TriangleMultiplication(nn.Module):
 
 
 class TriangleAttention(time_pytorch.TriangleAttention):
-    def attend(self, query: Tensor, key: Tensor, value: Tensor, bias: Tensor, mask: Tensor) -> Tensor:
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, bias: Tensor, mask: Tensor
+    ) -> Tensor:
         arguments = query, key, value, bias[None], mask[:, None, None]
         attended: Tensor = kernels.triangle_attention(*(each[None] for each in arguments))
         return attended[0]
@@ -38,6 +40,9 @@ class TriangleAttention(time_pytorch.TriangleAttention):
 
 if __name__ == "__main__":
     time_pytorch.time_layer(
-        {"triangle-attention": TriangleAttention, "triangle-multiplication": TriangleMultiplication},
+        {
+            "triangle-attention": TriangleAttention,
+            "triangle-multiplication": TriangleMultiplication,
+        },
         __doc__,
     )

@@ -43,7 +43,9 @@ class TriangleAttention(nn.Module):
         self.bias = nn.Linear(width, HEADS, bias=False)
         self.gate, self.output = nn.Linear(width, width), nn.Linear(width, width)
 
-    def attend(self, query: Tensor, key: Tensor, value: Tensor, bias: Tensor, mask: Tensor) -> Tensor:
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, bias: Tensor, mask: Tensor
+    ) -> Tensor:
         masked = bias + 1e9 * (mask[:, None, None] - 1)
         return functional.scaled_dot_product_attention(query, key, value, masked)
 
@@ -80,6 +82,9 @@ def time_layer(layers: dict[str, Callable[[int], nn.Module]], description: str |
 
 if __name__ == "__main__":
     time_layer(
-        {"triangle-attention": TriangleAttention, "triangle-multiplication": TriangleMultiplication},
+        {
+            "triangle-attention": TriangleAttention,
+            "triangle-multiplication": TriangleMultiplication,
+        },
         __doc__,
     )
