@@ -341,6 +341,7 @@ std::vector<KernelCheck> kernel_checks() {
       outer_product_mean(1, 1, 5, 3, 2),
       outer_product_mean(7, 70, 17, 9, 19),
       outer_product_mean(32, 37, 64, 32, 128),
+      outer_product_mean(5, 16, 32, 8, 16),
       outer_product_mean(300, 10, 256, 32, 64),
 
       batched_product(1, 1, 1, 1),

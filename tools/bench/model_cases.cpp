@@ -49,6 +49,9 @@ Workload steps(const Setup& setup, int64_t max_recycles, const Options& options)
   const auto backpropagate = std::make_shared<Backpropagator>(
       setup.model, LossConfig{}, options.execution, options.activation_gib,
       uses_graphs ? make_graph_recorder() : nullptr);
+  if (uses_graphs) {  // The first call records nothing, which would leave that to a timed run.
+    (*backpropagate)(samples.front());
+  }
   const auto run = [=, step = int64_t{0}]() mutable {
     for (const Sample& sample : samples) {
       (*backpropagate)(sample);

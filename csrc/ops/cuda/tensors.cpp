@@ -61,7 +61,7 @@ kernels::Matrix matrix(const Tensor& tensor) {
   TORCH_INTERNAL_ASSERT(tensor.dim() == 2 && is_vectorized(tensor));
   check_device(tensor);
   return {.data = static_cast<kernels::Bfloat16*>(tensor.data_ptr()),
-          .stride = tensor.stride(0),
+          .stride = tensor.size(0) > 1 ? tensor.stride(0) : 0,  // That of one row may be odd.
           .rows = static_cast<int>(tensor.size(0)),
           .columns = static_cast<int>(tensor.size(1))};
 }

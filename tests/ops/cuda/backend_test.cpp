@@ -161,6 +161,12 @@ TEST_F(CudaKernels, AttentionReachesElementsPastTwoToThe31) {
   expect_exact_attention(op, random(op.query.sizes()));
 }
 
+TEST_F(CudaKernels, AttentionTakesOneQueryWhoseStrideIsOdd) {
+  Attention op = attention(2, 1, 256, 8);
+  op.query = random({2, 2, 8, 1}).permute({0, 3, 1, 2}).requires_grad_();
+  expect_exact_attention(op, random(op.query.sizes()));
+}
+
 TEST_F(CudaKernels, OtherTypesAndWidthsAreLeftToTheReference) {
   const auto linear = [&](int64_t channels, torch::Dtype dtype) {
     return Linear{random({3, channels}).to(dtype), {random({channels}), random({channels})}};
