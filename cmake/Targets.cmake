@@ -23,14 +23,23 @@ target_link_libraries(pleat_torch INTERFACE pleat_options torch OpenMP::OpenMP_C
 # standard library first makes its functions the ones that are found.
 target_link_options(pleat_torch INTERFACE LINKER:--push-state,--no-as-needed,-lstdc++,--pop-state)
 
-# One precompiled <torch/torch.h> serves every target that is marked TORCH.
-file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
-add_library(pleat_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
-target_link_libraries(pleat_precompiled PRIVATE pleat_torch)
-target_precompile_headers(pleat_precompiled PRIVATE <torch/torch.h> <fmt/ranges.h> <fmt/std.h>)
-# With no dates and its own copy of the sources, it can pass from clone to clone through ccache.
-target_compile_options(pleat_precompiled PRIVATE
-  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp -Xclang -fmodules-embed-all-files>")
+# Makes the target NAME, whose precompiled HEADERS others reuse. They come from LIBRARIES.
+function(pleat_precompile name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LIBRARIES")
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
+  # With no dates and its own copy of the sources, it can pass from clone to clone through ccache.
+  target_compile_options(${name} PRIVATE
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp -Xclang -fmodules-embed-all-files>")
+endfunction()
+
+# All of <torch/torch.h> would add half to the time of compiling and linting each source.
+set(pleat_torch_headers <torch/autograd.h> <torch/nn/module.h> <fmt/ranges.h> <fmt/std.h>)
+pleat_precompile(pleat_precompiled HEADERS ${pleat_torch_headers} LIBRARIES pleat_torch)
+# What the targets of this folder reuse, if they are marked TORCH. `precompiled_plain` serves others.
+set(precompiled_torch pleat_precompiled)
 
 # Embeds the data file .../NAME as a string literal: #include "tables/NAME.inc".
 function(pleat_embed target table)
@@ -69,7 +78,9 @@ function(pleat_populate target folder)
   target_link_libraries(${target} PUBLIC pleat_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(arg_TORCH)
     target_link_libraries(${target} PUBLIC pleat_torch)
-    target_precompile_headers(${target} REUSE_FROM pleat_precompiled)
+    target_precompile_headers(${target} REUSE_FROM ${precompiled_torch})
+  elseif(precompiled_plain)
+    target_precompile_headers(${target} REUSE_FROM ${precompiled_plain})
   endif()
 
   file(GLOB tables CONFIGURE_DEPENDS ${folder}/tables/*)

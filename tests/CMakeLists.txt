@@ -12,6 +12,13 @@ if(NOT "$ENV{PLEAT_LONG_TESTS}")
   string(APPEND excluded ":Long*")
 endif()
 
+set(precompiled_plain pleat_precompiled_tests)
+set(precompiled_torch pleat_precompiled_torch_tests)
+pleat_precompile(${precompiled_plain} HEADERS <gmock/gmock.h> <fmt/ranges.h> <fmt/std.h>
+  LIBRARIES pleat_options fmt::fmt Threads::Threads GTest::gmock)
+pleat_precompile(${precompiled_torch} HEADERS <gmock/gmock.h> ${pleat_torch_headers}
+  LIBRARIES pleat_torch GTest::gmock)
+
 pleat_library(support PUBLIC pleat_base GTest::gmock GTest::gtest_main)
 set(PLEAT_TESTS_CHECKOUT ${PROJECT_SOURCE_DIR} CACHE STRING "Where the tests find the checkout")
 target_compile_definitions(pleat_support PRIVATE PLEAT_SOURCE_DIR="${PLEAT_TESTS_CHECKOUT}")

@@ -1,3 +1,5 @@
+#include <torch/cuda.h>
+
 #include "tests/cli/program.h"
 #include "weights/checkpoints.h"
 

@@ -1,5 +1,7 @@
 #include "loss/all_atom.h"
 
+#include <torch/optim/adam.h>
+
 #include "bio/assembly_writer.h"
 #include "geometry/augmentation.h"
 #include "loss/heads.h"

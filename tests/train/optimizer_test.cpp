@@ -1,5 +1,9 @@
 #include "train/optimizer.h"
 
+#include <torch/nn/utils/clip_grad.h>
+#include <torch/optim/adam.h>
+#include <torch/optim/adamw.h>
+
 #include "tests/torch_support/tensors.h"
 #include "tools/bench/synthetic.h"
 #include "train/selection.h"

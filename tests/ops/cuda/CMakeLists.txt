@@ -26,5 +26,5 @@ else()
 endif()
 
 target_link_libraries(test_cuda PRIVATE pleat_ops pleat_support)
-target_precompile_headers(test_cuda REUSE_FROM pleat_precompiled)
+target_precompile_headers(test_cuda REUSE_FROM ${precompiled_torch})
 gtest_discover_tests(test_cuda DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

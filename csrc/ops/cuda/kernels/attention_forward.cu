@@ -33,8 +33,10 @@ struct RunningSoftmax {
     const Operand<kTile> weights = make_operand<kTile>(
         [&](int index) { return fast_exp2(logits[index] * kLog2E - maximum[half_of(index)]); });
     const Pair ones[2] = {pack(1, 1), pack(1, 1)};  // The tensor cores have time to spare.
-    repeat<kTile / 16>(
-        [&](int square) { multiply_accumulate(sums.values, &weights.pairs[4 * square], ones); });
+    repeat<kTile / 16>([&](int square) {
+      const int first = 4 * square;
+      multiply_accumulate(sums.values, &weights.pairs[first], ones);
+    });
     return weights;
   }
 };
