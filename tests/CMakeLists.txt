@@ -23,12 +23,19 @@ pleat_library(support PUBLIC pleat_base GTest::gmock GTest::gtest_main)
 set(PLEAT_TESTS_CHECKOUT ${PROJECT_SOURCE_DIR} CACHE STRING "Where the tests find the checkout")
 target_compile_definitions(pleat_support PRIVATE PLEAT_SOURCE_DIR="${PLEAT_TESTS_CHECKOUT}")
 
-# Makes the program test_NAME from the folder NAME.
+# Makes the program test_NAME from the folder NAME. CTest runs a WHOLE one as a single test, because
+# each of its many would take less time than loading LibTorch.
 function(pleat_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "WHOLE" "" "")
   add_executable(test_${name})
-  pleat_populate(test_${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${ARGN} PUBLIC pleat_support)
-  gtest_discover_tests(test_${name} TEST_FILTER "-${excluded}" DISCOVERY_MODE PRE_TEST
-                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+  pleat_populate(test_${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${arg_UNPARSED_ARGUMENTS}
+                 PUBLIC pleat_support)
+  if(arg_WHOLE)
+    add_test(NAME test_${name} COMMAND test_${name} --gtest_brief=1 --gtest_filter=-${excluded})
+  else()
+    gtest_discover_tests(test_${name} TEST_FILTER "-${excluded}" DISCOVERY_MODE PRE_TEST
+                         DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+  endif()
 endfunction()
 
 pleat_tests(base)
@@ -40,11 +47,12 @@ if(pleat_has_openmm)
   target_include_directories(test_relax SYSTEM PRIVATE ${OPENMM_INCLUDE_DIR})
 endif()
 pleat_tests(rna PRIVATE pleat_rna hwy::hwy)
-pleat_tests(ops TORCH PRIVATE pleat_ops hwy::hwy)
+pleat_tests(ops WHOLE TORCH PRIVATE pleat_ops hwy::hwy)
 add_subdirectory(ops/cuda)
 
 pleat_library(torch_support TORCH PUBLIC pleat_support pleat_bench)
-foreach(folder runtime geometry data model loss weights predict eval train parity)
+pleat_tests(model WHOLE TORCH PRIVATE pleat_torch_support nlohmann_json::nlohmann_json)
+foreach(folder runtime geometry data loss weights predict eval train parity)
   pleat_tests(${folder} TORCH PRIVATE pleat_torch_support nlohmann_json::nlohmann_json)
 endforeach()
 target_link_libraries(test_weights PRIVATE ZLIB::ZLIB)
