@@ -70,7 +70,7 @@ bool is_left_out(const gemmi::Residue& residue) {
 MoleculeKind nucleic_kind(const Chain& chain) {
   int64_t lead_of_dna = 0;
   for (const std::string& component : chain.components) {
-    const gemmi::ResidueInfo& info = gemmi::find_tabulated_residue(usual_nucleotide(component));
+    const gemmi::ResidueInfo info = gemmi::find_tabulated_residue(usual_nucleotide(component));
     lead_of_dna += (info.is_dna() ? 1 : 0) - (info.is_rna() ? 1 : 0);
   }
   return lead_of_dna > 0 ? MoleculeKind::kDna : MoleculeKind::kRna;

@@ -84,7 +84,7 @@ std::optional<char> nucleotide_letter(const gemmi::Structure& structure,
       return letter_of(parent);
     }
   }
-  const gemmi::ResidueInfo& info = gemmi::find_tabulated_residue(usual_nucleotide(component));
+  const gemmi::ResidueInfo info = gemmi::find_tabulated_residue(usual_nucleotide(component));
   return info.is_nucleic_acid() ? std::optional(letter_of(info)) : std::nullopt;
 }
 
