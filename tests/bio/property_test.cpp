@@ -220,10 +220,11 @@ TEST_F(Parsers, ReadSpoiltFastaAsLettersOrRefuseIt) {
 
 TEST_F(Parsers, ReadASpoiltStructureAsWholeChainsOrRefuseIt) {
   const auto make_text = [](Random& random) {
-    return random.below(2) == 0
-               ? testing::toy_mmcif({{"KSVG", "A"}, {"GAK", "B", 2}})
-               : "REVDAT   1   08-APR-99 1ABC    0\n" + testing::seqres("GLY MSE SER ALA LYS") +
-                     testing::trace("MSE SER", 7, 0) + testing::trace("LYS", 10, 20) + "END\n";
+    if (random.below(2) == 0) {
+      return testing::toy_mmcif({{"KSVG", "A"}, {"GAK", "B", 2}});
+    }
+    return "REVDAT   1   08-APR-99 1ABC    0\n" + testing::seqres("GLY MSE SER ALA LYS") +
+           testing::trace("MSE SER", 7, 0) + testing::trace("LYS", 10, 20) + "END\n";
   };
   fuzz(make_text, [](const Path& file) {
     for (const Chain& chain : read_structure(file).chains) {
