@@ -64,3 +64,7 @@ if(MPI_CXX_FOUND)
   target_compile_definitions(test_cli PRIVATE PLEAT_MPIRUN="${MPIEXEC_EXECUTABLE}")
 endif()
 add_dependencies(test_cli pleat)
+
+# GCC 16.2 takes the destructor of a temporary's vector there for a free of stack memory.
+set_source_files_properties(data/chain_templates_test.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-free-nonheap-object>)
